@@ -1,0 +1,1 @@
+"""Dissensus: the Django app."""

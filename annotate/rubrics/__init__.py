@@ -1,0 +1,45 @@
+"""Rubrics: their files, and the one validator of answers. No Django."""
+
+from annotate.rubrics.answers import (
+    CANNOT_JUDGE,
+    Answer,
+    AnswerError,
+    Answers,
+    AnswersError,
+    clean_answer,
+    clean_answers,
+    format_answer,
+)
+from annotate.rubrics.files import (
+    DEFAULT_RUBRIC,
+    RubricError,
+    builtin_names,
+    builtin_rubric,
+    parse_rubric,
+    rubric_from_dict,
+    rubric_to_dict,
+    rubric_to_toml,
+)
+from annotate.rubrics.rubric import Factor, Rubric, fold
+
+__all__ = [
+    "CANNOT_JUDGE",
+    "DEFAULT_RUBRIC",
+    "Answer",
+    "AnswerError",
+    "Answers",
+    "AnswersError",
+    "Factor",
+    "Rubric",
+    "RubricError",
+    "builtin_names",
+    "builtin_rubric",
+    "clean_answer",
+    "clean_answers",
+    "fold",
+    "format_answer",
+    "parse_rubric",
+    "rubric_from_dict",
+    "rubric_to_dict",
+    "rubric_to_toml",
+]

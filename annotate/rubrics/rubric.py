@@ -1,0 +1,56 @@
+"""What a rubric is."""
+
+import unicodedata
+from dataclasses import dataclass
+from functools import cached_property
+
+from reliability.panel import Scale, Value
+
+
+def fold(name: str) -> str:
+    """A name without its case, spacing and punctuation, for matching what people type."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", name).casefold()))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Factor(Scale):
+    """A scale with the words that raters see. `captions` and `anchors` run parallel to `values`."""
+
+    label: str
+    question: str = ""
+    group: str = ""
+    aliases: tuple[str, ...] = ()
+    captions: tuple[str, ...] = ()
+    anchors: tuple[str, ...] = ()
+
+    @property
+    def names(self) -> set[str]:
+        return {fold(name) for name in (self.key, self.label, *self.aliases)} - {""}
+
+    def caption(self, value: Value) -> str:
+        return self.captions[self.values.index(value)] if self.captions else ""
+
+    def anchor(self, value: Value) -> str:
+        return self.anchors[self.values.index(value)] if self.anchors else ""
+
+    def same_scale(self, other: "Factor") -> bool:
+        """Whether answers to the two mean the same, so that they may be pooled."""
+        if self.kind == other.kind == "ordinal":
+            return (self.values, self.direction) == (other.values, other.direction)
+        return self.kind == other.kind and set(self.values) == set(other.values)
+
+
+@dataclass(frozen=True)
+class Rubric:
+    name: str
+    factors: tuple[Factor, ...]
+    instructions: str = ""
+
+    @cached_property
+    def by_key(self) -> dict[str, Factor]:
+        return {factor.key: factor for factor in self.factors}
+
+    def find(self, name: str) -> Factor | None:
+        """The factor with this key, label or alias."""
+        folded = fold(name)
+        return next((factor for factor in self.factors if folded in factor.names), None)

@@ -1,0 +1,3 @@
+"""Settings for the test suite."""
+
+SECRET_KEY = "test"
