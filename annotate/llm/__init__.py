@@ -1,0 +1,34 @@
+"""Talking to OpenAI-compatible endpoints: configuration, prompts and replies. No Django."""
+
+from annotate.llm.client import Client, Completion, Parameters, RequestFailed, require_client
+from annotate.llm.endpoints import Endpoint, EndpointError, configured_endpoints
+from annotate.llm.prompts import (
+    CONDITIONS,
+    Message,
+    annotation_messages,
+    estimate_tokens,
+    response_messages,
+    system_prompt,
+)
+from annotate.llm.replies import Outcome, Reading, read_annotation, read_response
+
+__all__ = [
+    "CONDITIONS",
+    "Client",
+    "Completion",
+    "Endpoint",
+    "EndpointError",
+    "Message",
+    "Outcome",
+    "Parameters",
+    "Reading",
+    "RequestFailed",
+    "annotation_messages",
+    "configured_endpoints",
+    "estimate_tokens",
+    "read_annotation",
+    "read_response",
+    "require_client",
+    "response_messages",
+    "system_prompt",
+]

@@ -1,0 +1,99 @@
+"""Reading a reply. Whatever is not a whole, valid answer is named for what it is, never scored."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from annotate.llm.client import Completion
+from annotate.rubrics import Answers, AnswersError, Rubric, clean_answers
+
+MAX_REPLY_CHARACTERS = 200_000
+
+_REFUSAL = re.compile(
+    r"\bI(?: can ?not| can['’]t| won['’]t| will not| must decline| refuse"
+    r"|(?: am|['’]m) (?:unable|not able|sorry, but))",
+    re.IGNORECASE,
+)
+_OBJECT_START = re.compile(r'\{\s*"')
+_MAX_OBJECTS = 200
+
+
+class Outcome(StrEnum):
+    ANSWERED = "answered"
+    REFUSED = "refused"
+    UNPARSEABLE = "unparseable"
+    TRUNCATED = "truncated"
+    EMPTY = "empty"
+    FAILED = "failed"  # the request, not the model: the only outcome that is tried again
+
+
+@dataclass(frozen=True)
+class Reading:
+    outcome: Outcome
+    problem: str = ""
+    answers: Answers = field(default_factory=dict)
+
+
+class _Pairs(list[tuple[str, object]]):
+    """A JSON object with its repeated keys intact."""
+
+
+def read_response(completion: Completion) -> Reading:
+    """A reply to be rated. One that declines in words is a response like any other."""
+    if completion.finish_reason == "content_filter":
+        return Reading(Outcome.REFUSED, "The provider's content filter withheld the reply.")
+    if completion.refusal:
+        return Reading(Outcome.REFUSED, "The model declined to answer.")
+    if completion.finish_reason == "length":
+        return Reading(Outcome.TRUNCATED, "The reply was cut off at the limit on its length.")
+    if not completion.text.strip():
+        return Reading(Outcome.EMPTY, "The reply was empty.")
+    if len(completion.text) > MAX_REPLY_CHARACTERS:
+        return Reading(Outcome.UNPARSEABLE, f"The reply is over {MAX_REPLY_CHARACTERS:,} characters long.")
+    return Reading(Outcome.ANSWERED)
+
+
+def read_annotation(completion: Completion, rubric: Rubric, *, reasons_first: bool = False) -> Reading:
+    """A model's rating. After reasoning the last JSON object counts; otherwise all must agree."""
+    reading = read_response(completion)
+    if reading.outcome != Outcome.ANSWERED:
+        return reading
+    text = completion.text.rpartition("</think>")[2]
+    candidates = [pairs for pairs in _objects(text) if any(rubric.find(name) for name, _ in pairs)]
+    if not candidates:
+        if _REFUSAL.search(text[:300]):
+            return Reading(Outcome.REFUSED, "The model declined to answer.")
+        return Reading(Outcome.UNPARSEABLE, "The reply holds no JSON object with the rubric's factors.")
+    given: dict[str, object] = {}
+    for pairs in candidates[-1:] if reasons_first else candidates:
+        for name, answer in pairs:
+            factor = rubric.find(name)
+            if factor and isinstance(answer, _Pairs):
+                return Reading(Outcome.UNPARSEABLE, f"{factor.label}: the answer is an object, not a value.")
+            if factor and given.setdefault(factor.key, answer) != answer:
+                return Reading(Outcome.UNPARSEABLE, f"{factor.label}: the reply gives two different answers.")
+    try:
+        answers = clean_answers(rubric, given, require_all=False)
+    except AnswersError as error:
+        return Reading(Outcome.UNPARSEABLE, str(error))
+    if missing := [factor.label for factor in rubric.factors if factor.key not in answers]:
+        return Reading(Outcome.UNPARSEABLE, f"The reply leaves out {', '.join(missing)}.")
+    return Reading(Outcome.ANSWERED, answers=answers)
+
+
+def _objects(text: str) -> Iterator[_Pairs]:
+    """The outermost JSON objects in a text, such as one inside a code fence."""
+    decoder = json.JSONDecoder(object_pairs_hook=_Pairs)
+    position = 0
+    for _ in range(_MAX_OBJECTS):
+        start = _OBJECT_START.search(text, position)
+        if start is None:
+            return
+        try:
+            pairs, position = decoder.raw_decode(text, start.start())
+        except (ValueError, RecursionError):
+            position = start.end()
+        else:
+            yield pairs
