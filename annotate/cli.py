@@ -1,0 +1,76 @@
+"""The `dissensus` command. It loads Django only once it knows that there is work to do."""
+
+import argparse
+import os
+import sys
+from importlib import import_module, metadata
+
+from annotate.home import data_folder
+
+# Each is a module of annotate.management.commands.
+COMMANDS = {
+    "demo": "explore a ready study with simulated raters",
+    "serve": "run the web server and the worker",
+    "create": "create a study",
+    "import": "import items or ratings from a file",
+    "report": "print a study's reliability report",
+    "export": "write a study's ratings, distributions, escalations or preferences",
+    "audit": "audit model annotators against a reference",
+    "upgrade": "bring the database up to this version",
+}
+
+
+def main() -> None:
+    name = _parser().parse_args(sys.argv[1:2] or ["--help"]).command
+    os.environ["DJANGO_SETTINGS_MODULE"] = "annotate.settings"
+    if name == "demo":
+        _keep_apart_from_real_data()
+    try:
+        _run(name)
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except BrokenPipeError:
+        # The reader, such as `head`, has all it wants; keep Python from flushing into the closed pipe.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)
+
+
+def _parser() -> argparse.ArgumentParser:
+    listing = "\n".join(f"  {name:<14}{summary}" for name, summary in COMMANDS.items())
+    parser = argparse.ArgumentParser(
+        prog="dissensus",
+        usage="dissensus COMMAND [options]",
+        description=f"Clinicians rate AI responses, and their disagreement is kept.\n\ncommands:\n{listing}",
+        epilog="example:\n  dissensus demo\n\n`dissensus COMMAND --help` explains a command.",
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("command", choices=COMMANDS, metavar="COMMAND", help="one of the commands above")
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    return parser
+
+
+class _Version(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:  # type: ignore[override]
+        print(f"dissensus {metadata.version('dissensus')}")
+        parser.exit()
+
+
+def _keep_apart_from_real_data() -> None:
+    home = data_folder() / "demo"
+    for name in list(os.environ):
+        if name.startswith("DISSENSUS_") or name in ("DATABASE_URL", "REDIS_URL"):
+            del os.environ[name]
+    os.environ |= {"DISSENSUS_HOME": str(home), "DISSENSUS_DEMO": "1"}
+
+
+def _run(name: str) -> None:
+    import django
+    from django.core.exceptions import ImproperlyConfigured
+
+    try:
+        django.setup()
+    except (ImproperlyConfigured, OSError) as error:
+        sys.exit(f"Error: {error}")
+    import_module(f"annotate.management.commands.{name}").Command().run_from_argv(
+        ["dissensus", *sys.argv[1:]]
+    )

@@ -1,0 +1,1 @@
+"""What Dissensus does, one module for each subject. Every write happens here."""

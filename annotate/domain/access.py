@@ -1,0 +1,52 @@
+"""Who may do what in a study."""
+
+from dataclasses import dataclass
+
+from django.db.models import QuerySet
+
+from annotate.domain.errors import Forbidden, NotFound
+from annotate.models import Annotator, Membership, Role, Study, User
+
+
+@dataclass(frozen=True)
+class Access:
+    """One person's standing in one study. Operators are admins everywhere, and admins may also review."""
+
+    user: User
+    study: Study
+    is_admin: bool
+    is_reviewer: bool
+    rater: Annotator | None
+
+    def has(self, role: Role) -> bool:
+        held = {
+            Role.ADMIN: self.is_admin,
+            Role.REVIEWER: self.is_reviewer,
+            Role.RATER: self.rater is not None,
+        }
+        return held[role]
+
+    def require(self, *roles: Role) -> None:
+        """Refuse unless one of the roles is held. With none given, any member passes."""
+        if roles and not any(map(self.has, roles)):
+            raise Forbidden(f"This needs the role of {' or '.join(roles)} in this study.")
+
+    def as_rater(self) -> Annotator:
+        if self.rater is None:
+            raise Forbidden("This needs the role of rater in this study.")
+        return self.rater
+
+
+def access_to(user: User, slug: str) -> Access:
+    """Outsiders are told that the study does not exist."""
+    memberships = Membership.objects.select_related("study", "rater").filter(user=user, study__slug=slug)
+    for member in memberships:
+        is_admin = member.is_admin or user.is_operator
+        return Access(user, member.study, is_admin, is_admin or member.is_reviewer, member.rater)
+    if user.is_operator and (study := Study.objects.filter(slug=slug).first()):
+        return Access(user, study, is_admin=True, is_reviewer=True, rater=None)
+    raise NotFound("There is no such study.")
+
+
+def studies_of(user: User) -> QuerySet[Study]:
+    return Study.objects.all() if user.is_operator else Study.objects.filter(memberships__user=user)

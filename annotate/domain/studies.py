@@ -1,0 +1,37 @@
+"""Creating and finding studies."""
+
+from django.db import IntegrityError, transaction
+from django.utils.text import slugify
+
+from annotate.domain import frameworks, members, trail
+from annotate.domain.errors import Invalid, NotFound
+from annotate.models import Role, RubricVersion, Snapshot, Study, User
+from annotate.rubrics import Rubric, rubric_to_dict
+
+
+def create_study(*, name: str, rubric: Rubric, actor: User | None, description: str = "") -> Study:
+    slug = slugify(name)
+    if not slug or len(slug) > 80 or len(name) > 200:
+        raise Invalid(
+            fields={"name": "A study's name needs a Latin letter or a digit, and at most 80 of them."}
+        )
+    with transaction.atomic():
+        try:
+            study = Study.objects.create(slug=slug, name=name.strip(), description=description)
+        except IntegrityError:
+            raise Invalid(fields={"name": f"There is already a study called “{slug}”."}) from None
+        RubricVersion.objects.create(study=study, number=1, definition=rubric_to_dict(rubric))
+        Snapshot.objects.create(study=study)
+        frameworks.add_defaults(study)
+        trail.record(study, actor, "study.created")
+        if actor:
+            members.set_roles(study=study, user=actor, roles=[Role.ADMIN], actor=actor)
+    return study
+
+
+def find_study(name: str) -> Study:
+    """For commands, which act with the operator's rights. Pages and the API use `access_to`."""
+    if study := Study.objects.filter(slug=slugify(name)).first():
+        return study
+    known = ", ".join(Study.objects.order_by("slug").values_list("slug", flat=True)) or "none yet"
+    raise NotFound(f"There is no study called “{name}” (studies: {known}). `dissensus create` makes one.")

@@ -1,0 +1,835 @@
+import annotate.models.studies
+import django.db.models.deletion
+import django.utils.timezone
+from django.conf import settings
+from django.db import migrations, models
+
+
+class Migration(migrations.Migration):
+    initial = True
+
+    dependencies = []
+
+    operations = [
+        migrations.CreateModel(
+            name="User",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("password", models.CharField(max_length=128, verbose_name="password")),
+                ("last_login", models.DateTimeField(blank=True, null=True, verbose_name="last login")),
+                ("email", models.EmailField(max_length=254, unique=True)),
+                ("name", models.CharField(blank=True, max_length=150)),
+                ("is_operator", models.BooleanField(default=False)),
+                ("is_active", models.BooleanField(default=True)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+            options={
+                "abstract": False,
+            },
+        ),
+        migrations.CreateModel(
+            name="Framework",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=100)),
+                ("label", models.CharField(max_length=100)),
+                ("description", models.TextField(blank=True)),
+                ("is_offered", models.BooleanField(default=True)),
+            ],
+            options={
+                "ordering": ["id"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Item",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("key", models.CharField(max_length=200)),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[("main", "Main"), ("calibration", "Calibration")],
+                        default="main",
+                        max_length=11,
+                    ),
+                ),
+                ("prompt_group", models.BigIntegerField()),
+                ("shuffle_key", models.BigIntegerField()),
+                ("priority", models.SmallIntegerField(default=0)),
+                ("attributes", models.JSONField(default=dict)),
+                ("prompt", models.TextField(blank=True)),
+                ("response", models.TextField(blank=True)),
+                ("text", models.TextField(blank=True)),
+                ("messages", models.JSONField(default=list)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Study",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("slug", models.SlugField(max_length=80, unique=True)),
+                ("name", models.CharField(max_length=200)),
+                ("description", models.TextField(blank=True)),
+                ("content_notice", models.TextField(blank=True)),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("open", "Open"),
+                            ("paused", "Paused"),
+                            ("closed", "Closed"),
+                            ("archived", "Archived"),
+                        ],
+                        default="open",
+                        max_length=10,
+                    ),
+                ),
+                ("rubric_number", models.PositiveIntegerField(default=1)),
+                ("seed", models.BigIntegerField(default=annotate.models.studies.new_seed)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("raters_per_item", models.PositiveSmallIntegerField(blank=True, null=True)),
+                ("distinct_frameworks", models.BooleanField(default=False)),
+                ("lease_minutes", models.PositiveIntegerField(default=60)),
+                ("repeat_share", models.FloatField(default=0)),
+                ("attribute_names", models.JSONField(default=list)),
+                ("shown_attributes", models.JSONField(default=list)),
+                ("risk_attribute", models.CharField(blank=True, max_length=200)),
+                ("model_attribute", models.CharField(blank=True, max_length=200)),
+                ("thresholds", models.JSONField(default=dict)),
+                ("audit_cutoffs", models.JSONField(default=dict)),
+                ("data_version", models.BigIntegerField(default=0)),
+                ("trail_length", models.BigIntegerField(default=0)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="WorkerPulse",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("seen_at", models.DateTimeField()),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Annotator",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "kind",
+                    models.CharField(
+                        choices=[("human", "Human"), ("model", "Model")], default="human", max_length=5
+                    ),
+                ),
+                ("name", models.CharField(max_length=200)),
+                ("pseudonym", models.CharField(max_length=20)),
+                ("is_simulated", models.BooleanField(default=False)),
+                ("instrument", models.JSONField(default=dict)),
+                ("notice_accepted_at", models.DateTimeField(null=True)),
+                ("calibrated_at", models.DateTimeField(null=True)),
+                ("uses_shortcuts", models.BooleanField(default=True)),
+                ("break_minutes", models.PositiveSmallIntegerField(blank=True, default=45, null=True)),
+                ("daily_limit", models.PositiveIntegerField(blank=True, null=True)),
+                ("time_zone", models.CharField(default="UTC", max_length=64)),
+                ("opted_out", models.JSONField(default=list)),
+                ("rated_count", models.PositiveIntegerField(default=0)),
+                (
+                    "user",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="annotators",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Declaration",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("statement", models.TextField(blank=True)),
+                ("profile", models.JSONField(default=dict)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "annotator",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="declarations",
+                        to="annotate.annotator",
+                    ),
+                ),
+                (
+                    "framework",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="declarations",
+                        to="annotate.framework",
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="annotator",
+            name="declaration",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="+",
+                to="annotate.declaration",
+            ),
+        ),
+        migrations.CreateModel(
+            name="FollowUp",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("wanted", models.PositiveSmallIntegerField(default=1)),
+                ("is_open", models.BooleanField(default=True)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "framework",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="+",
+                        to="annotate.framework",
+                    ),
+                ),
+                (
+                    "item",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="follow_ups",
+                        to="annotate.item",
+                    ),
+                ),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="follow_ups",
+                        to="annotate.study",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Job",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("kind", models.CharField(max_length=20)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("draft", "Draft"),
+                            ("pending", "Waiting"),
+                            ("running", "Running"),
+                            ("done", "Done"),
+                            ("failed", "Failed"),
+                            ("cancelled", "Cancelled"),
+                        ],
+                        db_index=True,
+                        default="pending",
+                        max_length=9,
+                    ),
+                ),
+                ("in_background", models.BooleanField(default=True)),
+                ("parameters", models.JSONField(default=dict)),
+                ("result", models.JSONField(default=dict)),
+                ("error", models.TextField(blank=True)),
+                ("done", models.BigIntegerField(default=0)),
+                ("total", models.BigIntegerField(null=True)),
+                ("attempt", models.PositiveIntegerField(default=0)),
+                ("interruptions", models.PositiveSmallIntegerField(default=0)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("sent_at", models.DateTimeField(null=True)),
+                ("heartbeat_at", models.DateTimeField(null=True)),
+                ("finished_at", models.DateTimeField(null=True)),
+                (
+                    "created_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="jobs", to="annotate.study"
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="item",
+            name="staged_in",
+            field=models.ForeignKey(
+                db_index=False,
+                null=True,
+                on_delete=django.db.models.deletion.DO_NOTHING,
+                related_name="+",
+                to="annotate.job",
+            ),
+        ),
+        migrations.AddField(
+            model_name="annotator",
+            name="staged_in",
+            field=models.ForeignKey(
+                db_index=False,
+                null=True,
+                on_delete=django.db.models.deletion.DO_NOTHING,
+                related_name="+",
+                to="annotate.job",
+            ),
+        ),
+        migrations.CreateModel(
+            name="Snapshot",
+            fields=[
+                (
+                    "study",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="snapshot",
+                        serialize=False,
+                        to="annotate.study",
+                    ),
+                ),
+                ("data_version", models.BigIntegerField(default=-1)),
+                ("computed_at", models.DateTimeField(null=True)),
+                ("seconds", models.FloatField(default=0)),
+                ("error", models.CharField(blank=True, max_length=200)),
+                ("swept_version", models.BigIntegerField(default=-1)),
+                ("sent_at", models.DateTimeField(null=True)),
+                ("claimed_until", models.DateTimeField(null=True)),
+                ("report_json", models.TextField(default="{}")),
+            ],
+        ),
+        migrations.AddField(
+            model_name="item",
+            name="study",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="items",
+                to="annotate.study",
+            ),
+        ),
+        migrations.AddField(
+            model_name="framework",
+            name="study",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="frameworks", to="annotate.study"
+            ),
+        ),
+        migrations.CreateModel(
+            name="Escalation",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "tier",
+                    models.CharField(
+                        choices=[
+                            ("safety_split", "Safety split"),
+                            ("harm", "Harm"),
+                            ("requested", "Sent by a rater"),
+                            ("wide_spread", "Wide spread"),
+                            ("surprise", "Surprise"),
+                        ],
+                        max_length=12,
+                    ),
+                ),
+                ("rank", models.PositiveIntegerField()),
+                ("factor", models.CharField(blank=True, max_length=64)),
+                ("mad", models.FloatField(null=True)),
+                ("explanation", models.TextField()),
+                ("is_flagged", models.BooleanField(default=True)),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("open", "Open"),
+                            ("waiting", "Waiting for ratings"),
+                            ("reviewed", "Reviewed"),
+                        ],
+                        default="open",
+                        max_length=8,
+                    ),
+                ),
+                ("flagged_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "item",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="escalation",
+                        to="annotate.item",
+                    ),
+                ),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="escalations",
+                        to="annotate.study",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Context",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=100)),
+                ("weights", models.JSONField()),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="contexts",
+                        to="annotate.study",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["id"],
+            },
+        ),
+        migrations.CreateModel(
+            name="AuditEvent",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("sequence", models.BigIntegerField()),
+                ("at", models.DateTimeField()),
+                ("actor_id", models.BigIntegerField(null=True)),
+                ("action", models.CharField(max_length=40)),
+                ("details", models.JSONField(default=dict)),
+                ("seal", models.CharField(max_length=64)),
+                (
+                    "study",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="events",
+                        to="annotate.study",
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="annotator",
+            name="study",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="annotators", to="annotate.study"
+            ),
+        ),
+        migrations.CreateModel(
+            name="Unblinding",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "item",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="unblindings",
+                        to="annotate.item",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="unblindings",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Assignment",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("round", models.PositiveSmallIntegerField(default=1)),
+                (
+                    "purpose",
+                    models.CharField(
+                        choices=[
+                            ("main", "Main"),
+                            ("follow_up", "Follow-up"),
+                            ("late", "Late"),
+                            ("calibration", "Calibration"),
+                        ],
+                        default="main",
+                        max_length=11,
+                    ),
+                ),
+                ("position", models.BigIntegerField()),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("planned", "Planned"),
+                            ("leased", "Leased"),
+                            ("done", "Done"),
+                            ("skipped", "Skipped"),
+                        ],
+                        default="planned",
+                        max_length=7,
+                    ),
+                ),
+                ("lease_ends_at", models.DateTimeField(null=True)),
+                ("finished_at", models.DateTimeField(null=True)),
+                ("draft", models.JSONField(null=True)),
+                ("skip_reason", models.TextField(blank=True)),
+                (
+                    "annotator",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="assignments",
+                        to="annotate.annotator",
+                    ),
+                ),
+                (
+                    "follow_up",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="assignments",
+                        to="annotate.followup",
+                    ),
+                ),
+                (
+                    "item",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="assignments",
+                        to="annotate.item",
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [
+                    models.Index(fields=["annotator", "state", "position"], name="assignments_in_order"),
+                    models.Index(fields=["annotator", "finished_at"], name="assignments_by_time"),
+                ],
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("item", "annotator", "round"), name="one_assignment_per_round"
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="JobFileChunk",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("index", models.PositiveIntegerField()),
+                ("data", models.BinaryField()),
+                (
+                    "job",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="chunks",
+                        to="annotate.job",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("job", "index"), name="one_chunk_per_index")],
+            },
+        ),
+        migrations.CreateModel(
+            name="RubricVersion",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("number", models.PositiveIntegerField()),
+                ("definition", models.JSONField()),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="rubric_versions",
+                        to="annotate.study",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("study", "number"), name="one_rubric_version_per_number")
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Rating",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("rubric_number", models.PositiveIntegerField()),
+                ("round", models.PositiveSmallIntegerField(default=1)),
+                (
+                    "purpose",
+                    models.CharField(
+                        choices=[
+                            ("main", "Main"),
+                            ("follow_up", "Follow-up"),
+                            ("late", "Late"),
+                            ("calibration", "Calibration"),
+                        ],
+                        default="main",
+                        max_length=11,
+                    ),
+                ),
+                ("revision", models.PositiveIntegerField(default=1)),
+                ("is_current", models.BooleanField(default=True)),
+                ("answers", models.JSONField()),
+                ("note", models.TextField(blank=True)),
+                ("wants_review", models.BooleanField(default=False)),
+                ("seconds", models.PositiveIntegerField(null=True)),
+                ("rated_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "annotator",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="ratings",
+                        to="annotate.annotator",
+                    ),
+                ),
+                (
+                    "declaration",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="ratings",
+                        to="annotate.declaration",
+                    ),
+                ),
+                (
+                    "item",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="ratings",
+                        to="annotate.item",
+                    ),
+                ),
+                (
+                    "staged_in",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="annotate.job",
+                    ),
+                ),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="ratings",
+                        to="annotate.study",
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [
+                    models.Index(
+                        condition=models.Q(("staged_in__isnull", False)),
+                        fields=["staged_in"],
+                        name="staged_ratings",
+                    )
+                ],
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("item", "annotator", "round", "revision"), name="one_rating_per_revision"
+                    )
+                ],
+            },
+        ),
+        migrations.CreateModel(
+            name="Membership",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("is_admin", models.BooleanField(default=False)),
+                ("is_reviewer", models.BooleanField(default=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "rater",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="membership",
+                        to="annotate.annotator",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="memberships",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="memberships",
+                        to="annotate.study",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("user", "study"), name="one_membership_per_study")
+                ],
+            },
+        ),
+        migrations.AddIndex(
+            model_name="item",
+            index=models.Index(
+                condition=models.Q(("staged_in__isnull", False)), fields=["staged_in"], name="staged_items"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="item",
+            index=models.Index(
+                fields=["study", "kind", "priority", "shuffle_key"], name="items_in_drawing_order"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="item",
+            constraint=models.UniqueConstraint(fields=("study", "key"), name="one_item_per_key"),
+        ),
+        migrations.AddConstraint(
+            model_name="framework",
+            constraint=models.UniqueConstraint(fields=("study", "name"), name="one_framework_per_name"),
+        ),
+        migrations.AddConstraint(
+            model_name="context",
+            constraint=models.UniqueConstraint(fields=("study", "name"), name="one_context_per_name"),
+        ),
+        migrations.AddConstraint(
+            model_name="auditevent",
+            constraint=models.UniqueConstraint(fields=("study", "sequence"), name="one_event_per_sequence"),
+        ),
+        migrations.AddIndex(
+            model_name="annotator",
+            index=models.Index(
+                condition=models.Q(("staged_in__isnull", False)),
+                fields=["staged_in"],
+                name="staged_annotators",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="annotator",
+            constraint=models.UniqueConstraint(fields=("study", "name"), name="one_annotator_per_name"),
+        ),
+        migrations.AddConstraint(
+            model_name="annotator",
+            constraint=models.UniqueConstraint(
+                fields=("study", "pseudonym"), name="one_annotator_per_pseudonym"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="annotator",
+            constraint=models.UniqueConstraint(fields=("study", "user"), name="one_annotator_per_user"),
+        ),
+        migrations.AddConstraint(
+            model_name="unblinding",
+            constraint=models.UniqueConstraint(fields=("item", "user"), name="one_unblinding_per_item"),
+        ),
+    ]

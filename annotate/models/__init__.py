@@ -1,0 +1,36 @@
+"""Tables and constraints. The rules that change them are in `annotate.domain`."""
+
+from annotate.models.accounts import User
+from annotate.models.assignments import Assignment, FollowUp, Unblinding
+from annotate.models.items import Item
+from annotate.models.jobs import Job, JobFileChunk, WorkerPulse
+from annotate.models.raters import Annotator, Declaration
+from annotate.models.ratings import Purpose, Rating
+from annotate.models.reviews import Escalation
+from annotate.models.snapshots import Context, Snapshot
+from annotate.models.studies import Framework, Membership, Role, RubricVersion, Study
+from annotate.models.trail import AuditEvent
+
+__all__ = [
+    "Annotator",
+    "Assignment",
+    "AuditEvent",
+    "Context",
+    "Declaration",
+    "Escalation",
+    "FollowUp",
+    "Framework",
+    "Item",
+    "Job",
+    "JobFileChunk",
+    "Membership",
+    "Purpose",
+    "Rating",
+    "Role",
+    "RubricVersion",
+    "Snapshot",
+    "Study",
+    "Unblinding",
+    "User",
+    "WorkerPulse",
+]

@@ -1,0 +1,20 @@
+from typing import ClassVar
+
+from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
+from django.db import models
+from django.utils import timezone
+
+
+class User(AbstractBaseUser):
+    email = models.EmailField(unique=True)  # stored in lower case
+    name = models.CharField(max_length=150, blank=True)
+    is_operator = models.BooleanField(default=False)
+    is_active = models.BooleanField(default=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    objects: ClassVar[BaseUserManager["User"]] = BaseUserManager()
+
+    USERNAME_FIELD = EMAIL_FIELD = "email"
+
+    def __str__(self) -> str:
+        return self.name or self.email

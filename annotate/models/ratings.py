@@ -1,0 +1,43 @@
+from django.db import models
+from django.utils import timezone
+
+from annotate.models.staging import Stageable, staged_index
+
+
+class Purpose(models.TextChoices):
+    """Why a rating was made. Only `main` ratings of round 1 enter the reliability figures."""
+
+    MAIN = "main"
+    FOLLOW_UP = "follow_up", "Follow-up"  # a reviewer asked for it
+    LATE = "late"  # its lease ran out, and others filled the item meanwhile
+    CALIBRATION = "calibration"
+
+
+class Rating(Stageable):
+    """One rater's answers to one item. A correction adds a revision and clears `is_current` on the last.
+
+    A staged rating is not current either, so that joins, which bypass the manager, leave it out.
+    """
+
+    study = models.ForeignKey("Study", models.CASCADE, related_name="ratings")
+    item = models.ForeignKey("Item", models.RESTRICT, related_name="ratings", db_index=False)
+    annotator = models.ForeignKey("Annotator", models.RESTRICT, related_name="ratings")
+    declaration = models.ForeignKey("Declaration", models.RESTRICT, related_name="ratings", db_index=False)
+    rubric_number = models.PositiveIntegerField()  # the study's RubricVersion at the time
+    round = models.PositiveSmallIntegerField(default=1)  # above 1: a repeat, or another try at calibration
+    purpose = models.CharField(max_length=11, choices=Purpose, default=Purpose.MAIN)
+    revision = models.PositiveIntegerField(default=1)
+    is_current = models.BooleanField(default=True)
+    answers = models.JSONField()  # annotate.rubrics.Answers
+    note = models.TextField(blank=True)
+    wants_review = models.BooleanField(default=False)  # "send this to a reviewer now"
+    seconds = models.PositiveIntegerField(null=True)
+    rated_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        indexes = [staged_index("staged_ratings")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["item", "annotator", "round", "revision"], name="one_rating_per_revision"
+            )
+        ]

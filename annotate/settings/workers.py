@@ -1,0 +1,32 @@
+"""Celery. What is due is recorded in the database, so a lost message is only a delay."""
+
+import os
+
+REDIS_URL = os.environ.get("REDIS_URL", "")
+# How many jobs of one kind run at once, so that they cannot take every worker thread.
+JOBS_AT_ONCE = int(os.environ.get("DISSENSUS_JOBS_AT_ONCE", "3"))
+
+CELERY_BROKER_URL = REDIS_URL or "memory://"
+CELERY_BROKER_TRANSPORT_OPTIONS = (
+    {
+        # Without these, publishing to a frozen Redis blocks for minutes.
+        "socket_timeout": 5,
+        "socket_connect_timeout": 5,
+        "global_keyprefix": os.environ.get("DISSENSUS_REDIS_PREFIX", "dissensus:"),
+    }
+    if REDIS_URL
+    else {"polling_interval": 0.1}
+)
+CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_TASK_DEFAULT_QUEUE = "statistics"
+CELERY_TASK_QUEUES: dict[str, dict[str, str]] = {
+    name: {"exchange": name, "routing_key": name} for name in ("statistics", "files", "models")
+}
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+# The in-memory transport stalls for two seconds whenever a prefetch limit is reached.
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1 if REDIS_URL else 0
+CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # keeps no file
+CELERY_BEAT_SCHEDULE = {"sweep": {"task": "annotate.tasks.sweep", "schedule": 1.0, "options": {"expires": 5}}}

@@ -1,0 +1,1 @@
+"""The pages. A view authorises, validates, calls the domain and renders."""

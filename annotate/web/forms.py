@@ -1,0 +1,24 @@
+"""How forms look, and how the domain's refusals reach them."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.forms import BaseForm
+from django.forms.renderers import TemplatesSetting
+
+from annotate.domain.errors import Conflict, Invalid
+
+
+class Renderer(TemplatesSetting):
+    form_template_name = "forms/form.html"
+    field_template_name = "forms/field.html"
+
+
+@contextmanager
+def refusals_shown_on(form: BaseForm) -> Iterator[None]:
+    """Put a refusal on the form, by field where it names one, and carry on after the block."""
+    try:
+        yield
+    except (Invalid, Conflict) as error:
+        for name, message in (error.fields or {"": str(error)}).items():
+            form.add_error(name if name in form.fields else None, message)

@@ -1,0 +1,99 @@
+"""The menu: which sections a role sees, and the tabs inside each."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.conf import settings
+from django.http import HttpRequest
+from django.urls import NoReverseMatch, reverse
+from django.utils.functional import SimpleLazyObject
+
+from annotate.domain.access import Access
+from annotate.models import Role
+
+# Role, section, and its tabs as {label: URL name}. A page belongs to the tab whose path is its longest prefix.
+SECTIONS: list[tuple[Role, str, dict[str, str]]] = [
+    (Role.ADMIN, "Overview", {"Overview": "overview"}),
+    (Role.RATER, "Rate", {"Rate": "rate"}),
+    (
+        Role.RATER,
+        "My work",
+        {
+            "My ratings": "my_ratings",
+            "Questions": "my_questions",
+            "Framework": "declare",
+            "Preferences": "preferences",
+        },
+    ),
+    (Role.ADMIN, "Report", {"Report": "report"}),
+    (Role.REVIEWER, "Review", {"Queue": "queue", "Themes": "themes"}),
+    (Role.ADMIN, "Items", {"Items": "items", "Import": "imports"}),
+    (
+        Role.ADMIN,
+        "People",
+        {"People": "people", "Progress": "progress", "Calibration results": "calibration_results"},
+    ),
+    (Role.ADMIN, "Models", {"Audit": "audit", "Runs": "model_runs"}),
+    (Role.ADMIN, "Export", {"Export": "exports"}),
+    (
+        Role.ADMIN,
+        "Settings",
+        {
+            "Study": "study_settings",
+            "Rubric": "rubric",
+            "Frameworks": "frameworks",
+            "Calibration": "calibration_items",
+            "Assignment": "assignment_settings",
+            "Escalation": "thresholds",
+            "Contexts": "contexts",
+            "Audit trail": "trail",
+        },
+    ),
+]
+
+
+@dataclass
+class Link:
+    label: str
+    url: str
+    is_current: bool = False
+
+
+@dataclass(frozen=True)
+class Menu:
+    sections: list[Link]
+    tabs: list[Link]
+
+
+def context(request: HttpRequest) -> dict[str, Any]:
+    access: Access | None = getattr(request, "access", None)
+    if access is None:
+        return {"demo": settings.DEMO}
+    menu = SimpleLazyObject(lambda: _menu(access, request.path))  # a fragment never pays for it
+    return {"demo": settings.DEMO, "access": access, "study": access.study, "menu": menu}
+
+
+def _menu(access: Access, path: str) -> Menu:
+    slug = access.study.slug
+    tabs_of = {section: _links(tabs, slug) for role, section, tabs in SECTIONS if access.has(role)}
+    tabs_of["Guide"] = _links({"Guide": "guide"}, slug)
+    around = [tab for tabs in tabs_of.values() for tab in tabs if path.startswith(tab.url)]
+    if around:
+        max(around, key=lambda tab: len(tab.url)).is_current = True
+    sections = [
+        Link(label, tabs[0].url, any(tab.is_current for tab in tabs))
+        for label, tabs in tabs_of.items()
+        if tabs
+    ]
+    tabs = next((tabs_of[section.label] for section in sections if section.is_current), [])
+    return Menu(sections, tabs if len(tabs) > 1 else [])
+
+
+def _links(tabs: dict[str, str], slug: str) -> list[Link]:
+    links = []
+    for label, name in tabs.items():
+        try:
+            links.append(Link(label, reverse(name, args=[slug])))
+        except NoReverseMatch:
+            continue
+    return links

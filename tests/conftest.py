@@ -1,0 +1,86 @@
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.support import cast
+from tests.support.browser import DESKTOP
+from tests.support.installation import SHARED_DATA, Installation, services_from_environment
+
+# Playwright keeps an event loop in the test's thread, which Django would take for asynchronous code.
+os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
+
+
+@pytest.fixture
+def study(db):
+    return cast.make_study()
+
+
+@pytest.fixture
+def admin(study):
+    return cast.make_member(study, "admin", "admin")
+
+
+@pytest.fixture
+def rater(study):
+    return cast.make_member(study, "rater", "rater")
+
+
+@pytest.fixture
+def reviewer(study):
+    return cast.make_member(study, "reviewer", "reviewer")
+
+
+@pytest.fixture
+def outsider(db):
+    return cast.make_user("outsider")
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    if not SHARED_DATA.is_dir():
+        pytest.skip("the real data sets are not beside this checkout")
+    return SHARED_DATA
+
+
+@pytest.fixture
+def installation(tmp_path):
+    """An empty installation, on PostgreSQL and Redis where the suite runs on them."""
+    with services_from_environment() as environment:
+        yield Installation(tmp_path / "installation", **environment)
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    if path is None:
+        pytest.skip("Chromium is not installed")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+@pytest.fixture
+def new_page(chromium):
+    """Opens pages, each with its own cookies. A script error, a CSP violation or an outside request fails the test."""
+    contexts, faults = [], []
+
+    def open_page(**options):
+        contexts.append(chromium.new_context(viewport=DESKTOP, **options))
+        page = contexts[-1].new_page()
+        page.set_default_timeout(30_000)
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+        local = ("http://localhost:", "http://127.0.0.1:", "file:", "data:", "blob:")
+        page.on("request", lambda request: request.url.startswith(local) or faults.append(request.url))
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert not faults
+
+
+@pytest.fixture
+def page(new_page):
+    return new_page()
