@@ -1,0 +1,1 @@
+"""The report as words, charts and tables."""
