@@ -328,6 +328,44 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.CreateModel(
+            name="ModelRun",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "task",
+                    models.CharField(
+                        choices=[("annotate", "Rate items"), ("collect", "Collect responses")], max_length=8
+                    ),
+                ),
+                ("instruments", models.JSONField()),
+                ("inputs", models.JSONField()),
+                ("rubric_number", models.PositiveIntegerField()),
+                ("input_tokens", models.BigIntegerField()),
+                ("budget", models.BigIntegerField()),
+                (
+                    "job",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="model_run",
+                        to="annotate.job",
+                    ),
+                ),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="model_runs",
+                        to="annotate.study",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Snapshot",
             fields=[
                 (
@@ -359,6 +397,28 @@ class Migration(migrations.Migration):
                 related_name="items",
                 to="annotate.study",
             ),
+        ),
+        migrations.CreateModel(
+            name="GoldSample",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("population", models.JSONField()),
+                ("items", models.JSONField()),
+                ("drawn_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="gold_samples",
+                        to="annotate.study",
+                    ),
+                ),
+            ],
         ),
         migrations.AddField(
             model_name="framework",
@@ -614,6 +674,77 @@ class Migration(migrations.Migration):
             ],
             options={
                 "constraints": [models.UniqueConstraint(fields=("job", "index"), name="one_chunk_per_index")],
+            },
+        ),
+        migrations.CreateModel(
+            name="ModelReply",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("instrument", models.PositiveSmallIntegerField()),
+                ("input", models.PositiveIntegerField()),
+                (
+                    "outcome",
+                    models.CharField(
+                        choices=[
+                            ("answered", "Answered"),
+                            ("refused", "Refused"),
+                            ("unparseable", "Unparseable"),
+                            ("truncated", "Truncated"),
+                            ("empty", "Empty"),
+                            ("failed", "Failed"),
+                        ],
+                        max_length=11,
+                    ),
+                ),
+                ("problem", models.TextField(blank=True)),
+                ("text", models.TextField(blank=True)),
+                ("raw", models.TextField(blank=True)),
+                ("served_model", models.TextField(blank=True)),
+                ("tokens", models.PositiveIntegerField(default=0)),
+                ("received_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "annotator",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="replies",
+                        to="annotate.annotator",
+                    ),
+                ),
+                (
+                    "item",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="model_replies",
+                        to="annotate.item",
+                    ),
+                ),
+                (
+                    "run",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="replies",
+                        to="annotate.modelrun",
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("run", "instrument", "input"), name="one_reply_per_request"
+                    ),
+                    models.UniqueConstraint(
+                        fields=("annotator", "item"), name="one_reply_per_model_and_item"
+                    ),
+                ],
             },
         ),
         migrations.CreateModel(

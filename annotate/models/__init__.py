@@ -4,6 +4,7 @@ from annotate.models.accounts import User
 from annotate.models.assignments import Assignment, FollowUp, Unblinding
 from annotate.models.items import Item
 from annotate.models.jobs import Job, JobFileChunk, WorkerPulse
+from annotate.models.model_runs import GoldSample, ModelReply, ModelRun
 from annotate.models.raters import Annotator, Declaration
 from annotate.models.ratings import Purpose, Rating
 from annotate.models.reviews import Escalation
@@ -20,10 +21,13 @@ __all__ = [
     "Escalation",
     "FollowUp",
     "Framework",
+    "GoldSample",
     "Item",
     "Job",
     "JobFileChunk",
     "Membership",
+    "ModelReply",
+    "ModelRun",
     "Purpose",
     "Rating",
     "Role",
