@@ -11,6 +11,7 @@ from annotate.home import data_folder
 COMMANDS = {
     "demo": "explore a ready study with simulated raters",
     "serve": "run the web server and the worker",
+    "operator": "print a link that creates an operator",
     "create": "create a study",
     "import": "import items or ratings from a file",
     "report": "print a study's reliability report",

@@ -1,6 +1,7 @@
 from django.urls import include, path
 
 from annotate.web import home
+from annotate.web.people import joining
 
 # Each of these lives under /studies/<slug>/.
 study_patterns = [
@@ -9,6 +10,7 @@ study_patterns = [
 
 urlpatterns = [
     path("", home.home, name="home"),
+    path("join/<slug:token>/", joining.join, name="join"),
     path("accounts/", include("allauth.urls")),
     path("studies/<slug:slug>/", include(study_patterns)),
 ]

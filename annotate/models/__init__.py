@@ -4,6 +4,7 @@ from annotate.models.accounts import User
 from annotate.models.assignments import Assignment, FollowUp, Unblinding
 from annotate.models.items import Item
 from annotate.models.jobs import Job, JobFileChunk, WorkerPulse
+from annotate.models.links import OneTimeLink
 from annotate.models.model_runs import GoldSample, ModelReply, ModelRun
 from annotate.models.raters import Annotator, Declaration
 from annotate.models.ratings import Purpose, Rating
@@ -28,6 +29,7 @@ __all__ = [
     "Membership",
     "ModelReply",
     "ModelRun",
+    "OneTimeLink",
     "Purpose",
     "Rating",
     "Role",

@@ -1,8 +1,11 @@
 from typing import Any
 
+from django.conf import settings
 from django.core.management.base import CommandParser
 
+from annotate.domain.invitations import has_operator
 from annotate.management.base import DissensusCommand
+from annotate.management.commands.operator import operator_link
 from annotate.management.server import serve
 
 
@@ -23,4 +26,10 @@ class Command(DissensusCommand):
         serve(host=host, port=port, with_worker=not no_worker, announce=self._announce)
 
     def _announce(self, address: str) -> None:
-        self.stdout.write(f"Dissensus is running at {address}/ (Ctrl+C stops it).")
+        lines = [f"Dissensus is running at {address}/ (Ctrl+C stops it)."]
+        if not settings.DEMO and not has_operator():
+            lines += [
+                "Create the operator's account with this link, which works once:",
+                operator_link(address),
+            ]
+        self.stdout.write("\n".join(lines))
