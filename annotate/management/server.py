@@ -24,7 +24,14 @@ def serve(*, host: str, port: int, with_worker: bool, announce: Callable[[str], 
     if not 0 <= port <= 65535:
         raise Invalid("The port must be between 0 and 65535.")
     try:
-        server = create_server(get_wsgi_application(), host=host, port=port, threads=8, connection_limit=1000)
+        server = create_server(
+            get_wsgi_application(),
+            host=host,
+            port=port,
+            threads=8,
+            connection_limit=1000,
+            clear_untrusted_proxy_headers=False,  # the settings decide whether a proxy is believed
+        )
     except (OSError, ValueError) as error:
         raise Invalid(f"Cannot listen on {host}:{port}: {error}. Choose another --port or --host.") from error
     # A name such as localhost can stand for several addresses.

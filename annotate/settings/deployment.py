@@ -1,4 +1,4 @@
-"""What differs between installations: the data folder, the database, the address and the secret."""
+"""What differs between installations: the data folder, the database and the secret."""
 
 import os
 import secrets
@@ -8,15 +8,19 @@ import dj_database_url
 from filelock import FileLock
 
 from annotate.home import data_folder
+from annotate.settings.environment import required, secret_keys
 
 HOME = data_folder()
 HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
 DEMO = os.environ.get("DISSENSUS_DEMO") == "1"
 DEBUG = False
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 
 
-def _stored_secret() -> str:
+def _secret_key() -> str:
+    if os.environ.get("DISSENSUS_URL") and os.environ.get("DATABASE_URL"):
+        required("DISSENSUS_SECRET_KEY", "Every machine needs the same one: `openssl rand -hex 32` makes it.")
+    if keys := secret_keys("DISSENSUS_SECRET_KEY"):
+        return keys[0]
     path = HOME / "secret-key"
     with FileLock(HOME / "secret-key.lock"):
         if not path.exists():
@@ -43,10 +47,18 @@ def _database() -> dict[str, Any]:
     }
 
 
-SECRET_KEY = os.environ.get("DISSENSUS_SECRET_KEY") or _stored_secret()
+SECRET_KEY = _secret_key()
+SECRET_KEY_FALLBACKS = secret_keys("DISSENSUS_OLD_SECRET_KEYS")
 DATABASES = {"default": _database()}
 # Rate limits live in the database, so that signing in goes on while Redis is down.
-CACHES = {"default": {"BACKEND": "django.core.cache.backends.db.DatabaseCache", "LOCATION": "annotate_cache"}}
+# With the usual 300 entries, a burst of other attempts would push an account's count out.
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "LOCATION": "annotate_cache",
+        "OPTIONS": {"MAX_ENTRIES": 100_000},
+    }
+}
 
 LOGGING = {
     "version": 1,
