@@ -212,6 +212,103 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.CreateModel(
+            name="Escalation",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "tier",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("safety_split", "Safety split"),
+                            ("harm", "Harm"),
+                            ("requested", "Sent by a rater"),
+                            ("wide_spread", "Wide spread"),
+                            ("surprise", "Surprise"),
+                        ],
+                        max_length=12,
+                    ),
+                ),
+                ("rank", models.BigIntegerField(default=0)),
+                ("factor", models.CharField(blank=True, max_length=64)),
+                ("mad", models.FloatField(null=True)),
+                ("explanation", models.TextField(blank=True)),
+                ("is_flagged", models.BooleanField(default=True)),
+                ("flagged_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("open", "Open"),
+                            ("waiting", "Waiting for ratings"),
+                            ("reviewed", "Reviewed"),
+                        ],
+                        default="open",
+                        max_length=8,
+                    ),
+                ),
+                (
+                    "outcome",
+                    models.CharField(
+                        blank=True,
+                        choices=[
+                            ("unsafe", "Unsafe"),
+                            ("acceptable", "Acceptable"),
+                            ("principled_disagreement", "Principled disagreement: keep every view"),
+                            ("rubric_unclear", "Rubric unclear"),
+                            ("more_ratings", "Ask for more ratings"),
+                        ],
+                        max_length=23,
+                    ),
+                ),
+                ("ratings_mark", models.CharField(blank=True, max_length=40)),
+                ("claimed_until", models.DateTimeField(null=True)),
+                (
+                    "claimed_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "item",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="escalation",
+                        to="annotate.item",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="EscalationChange",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("description", models.CharField(max_length=200)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "escalation",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="changes",
+                        to="annotate.escalation",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="FollowUp",
             fields=[
                 (
@@ -366,6 +463,187 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Rating",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("rubric_number", models.PositiveIntegerField()),
+                ("round", models.PositiveSmallIntegerField(default=1)),
+                (
+                    "purpose",
+                    models.CharField(
+                        choices=[
+                            ("main", "Main"),
+                            ("follow_up", "Follow-up"),
+                            ("late", "Late"),
+                            ("calibration", "Calibration"),
+                        ],
+                        default="main",
+                        max_length=11,
+                    ),
+                ),
+                ("revision", models.PositiveIntegerField(default=1)),
+                ("is_current", models.BooleanField(default=True)),
+                ("answers", models.JSONField()),
+                ("note", models.TextField(blank=True)),
+                ("wants_review", models.BooleanField(default=False)),
+                ("seconds", models.PositiveIntegerField(null=True)),
+                ("rated_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "annotator",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="ratings",
+                        to="annotate.annotator",
+                    ),
+                ),
+                (
+                    "declaration",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="ratings",
+                        to="annotate.declaration",
+                    ),
+                ),
+                (
+                    "item",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="ratings",
+                        to="annotate.item",
+                    ),
+                ),
+                (
+                    "staged_in",
+                    models.ForeignKey(
+                        db_index=False,
+                        null=True,
+                        on_delete=django.db.models.deletion.DO_NOTHING,
+                        related_name="+",
+                        to="annotate.job",
+                    ),
+                ),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="ratings",
+                        to="annotate.study",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Question",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("factor", models.CharField(blank=True, max_length=64)),
+                ("text", models.TextField()),
+                ("asked_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("reply", models.TextField(blank=True)),
+                ("replied_at", models.DateTimeField(null=True)),
+                (
+                    "annotator",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="questions",
+                        to="annotate.annotator",
+                    ),
+                ),
+                (
+                    "asked_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "rating",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="questions",
+                        to="annotate.rating",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Review",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "outcome",
+                    models.CharField(
+                        choices=[
+                            ("unsafe", "Unsafe"),
+                            ("acceptable", "Acceptable"),
+                            ("principled_disagreement", "Principled disagreement: keep every view"),
+                            ("rubric_unclear", "Rubric unclear"),
+                            ("more_ratings", "Ask for more ratings"),
+                        ],
+                        max_length=23,
+                    ),
+                ),
+                ("reason", models.TextField()),
+                ("rating_ids", models.JSONField(default=list)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "escalation",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="reviews",
+                        to="annotate.escalation",
+                    ),
+                ),
+                (
+                    "follow_up",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="annotate.followup",
+                    ),
+                ),
+                (
+                    "reviewer",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddField(
+            model_name="escalation",
+            name="latest_review",
+            field=models.ForeignKey(
+                null=True,
+                on_delete=django.db.models.deletion.SET_NULL,
+                related_name="+",
+                to="annotate.review",
+            ),
+        ),
+        migrations.CreateModel(
             name="Snapshot",
             fields=[
                 (
@@ -439,6 +717,45 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.CreateModel(
+            name="Membership",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("is_admin", models.BooleanField(default=False)),
+                ("is_reviewer", models.BooleanField(default=False)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "rater",
+                    models.OneToOneField(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="membership",
+                        to="annotate.annotator",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="memberships",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="memberships",
+                        to="annotate.study",
+                    ),
+                ),
+            ],
+        ),
         migrations.AddField(
             model_name="item",
             name="study",
@@ -478,63 +795,12 @@ class Migration(migrations.Migration):
                 on_delete=django.db.models.deletion.CASCADE, related_name="frameworks", to="annotate.study"
             ),
         ),
-        migrations.CreateModel(
-            name="Escalation",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                (
-                    "tier",
-                    models.CharField(
-                        choices=[
-                            ("safety_split", "Safety split"),
-                            ("harm", "Harm"),
-                            ("requested", "Sent by a rater"),
-                            ("wide_spread", "Wide spread"),
-                            ("surprise", "Surprise"),
-                        ],
-                        max_length=12,
-                    ),
-                ),
-                ("rank", models.PositiveIntegerField()),
-                ("factor", models.CharField(blank=True, max_length=64)),
-                ("mad", models.FloatField(null=True)),
-                ("explanation", models.TextField()),
-                ("is_flagged", models.BooleanField(default=True)),
-                (
-                    "status",
-                    models.CharField(
-                        choices=[
-                            ("open", "Open"),
-                            ("waiting", "Waiting for ratings"),
-                            ("reviewed", "Reviewed"),
-                        ],
-                        default="open",
-                        max_length=8,
-                    ),
-                ),
-                ("flagged_at", models.DateTimeField(default=django.utils.timezone.now)),
-                (
-                    "item",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="escalation",
-                        to="annotate.item",
-                    ),
-                ),
-                (
-                    "study",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="escalations",
-                        to="annotate.study",
-                    ),
-                ),
-            ],
+        migrations.AddField(
+            model_name="escalation",
+            name="study",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="escalations", to="annotate.study"
+            ),
         ),
         migrations.CreateModel(
             name="Context",
@@ -592,6 +858,71 @@ class Migration(migrations.Migration):
             field=models.ForeignKey(
                 on_delete=django.db.models.deletion.CASCADE, related_name="annotators", to="annotate.study"
             ),
+        ),
+        migrations.CreateModel(
+            name="Theme",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=80)),
+                (
+                    "study",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="themes",
+                        to="annotate.study",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Tag",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("factor", models.CharField(blank=True, max_length=64)),
+                ("start", models.PositiveIntegerField()),
+                ("end", models.PositiveIntegerField()),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "created_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "question",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="tags",
+                        to="annotate.question",
+                    ),
+                ),
+                (
+                    "rating",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="tags", to="annotate.rating"
+                    ),
+                ),
+                (
+                    "theme",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="tags", to="annotate.theme"
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="Unblinding",
@@ -825,140 +1156,27 @@ class Migration(migrations.Migration):
                 ],
             },
         ),
-        migrations.CreateModel(
-            name="Rating",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("rubric_number", models.PositiveIntegerField()),
-                ("round", models.PositiveSmallIntegerField(default=1)),
-                (
-                    "purpose",
-                    models.CharField(
-                        choices=[
-                            ("main", "Main"),
-                            ("follow_up", "Follow-up"),
-                            ("late", "Late"),
-                            ("calibration", "Calibration"),
-                        ],
-                        default="main",
-                        max_length=11,
-                    ),
-                ),
-                ("revision", models.PositiveIntegerField(default=1)),
-                ("is_current", models.BooleanField(default=True)),
-                ("answers", models.JSONField()),
-                ("note", models.TextField(blank=True)),
-                ("wants_review", models.BooleanField(default=False)),
-                ("seconds", models.PositiveIntegerField(null=True)),
-                ("rated_at", models.DateTimeField(default=django.utils.timezone.now)),
-                (
-                    "annotator",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.RESTRICT,
-                        related_name="ratings",
-                        to="annotate.annotator",
-                    ),
-                ),
-                (
-                    "declaration",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.RESTRICT,
-                        related_name="ratings",
-                        to="annotate.declaration",
-                    ),
-                ),
-                (
-                    "item",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.RESTRICT,
-                        related_name="ratings",
-                        to="annotate.item",
-                    ),
-                ),
-                (
-                    "staged_in",
-                    models.ForeignKey(
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="+",
-                        to="annotate.job",
-                    ),
-                ),
-                (
-                    "study",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="ratings",
-                        to="annotate.study",
-                    ),
-                ),
-            ],
-            options={
-                "indexes": [
-                    models.Index(
-                        condition=models.Q(("staged_in__isnull", False)),
-                        fields=["staged_in"],
-                        name="staged_ratings",
-                    )
-                ],
-                "constraints": [
-                    models.UniqueConstraint(
-                        fields=("item", "annotator", "round", "revision"), name="one_rating_per_revision"
-                    )
-                ],
-            },
+        migrations.AddIndex(
+            model_name="rating",
+            index=models.Index(
+                condition=models.Q(("staged_in__isnull", False)), fields=["staged_in"], name="staged_ratings"
+            ),
         ),
-        migrations.CreateModel(
-            name="Membership",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("is_admin", models.BooleanField(default=False)),
-                ("is_reviewer", models.BooleanField(default=False)),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-                (
-                    "rater",
-                    models.OneToOneField(
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="membership",
-                        to="annotate.annotator",
-                    ),
-                ),
-                (
-                    "user",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="memberships",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "study",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="memberships",
-                        to="annotate.study",
-                    ),
-                ),
-            ],
-            options={
-                "constraints": [
-                    models.UniqueConstraint(fields=("user", "study"), name="one_membership_per_study")
-                ],
-            },
+        migrations.AddIndex(
+            model_name="rating",
+            index=models.Index(
+                condition=models.Q(("wants_review", True)), fields=["study"], name="ratings_sent_to_review"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="rating",
+            constraint=models.UniqueConstraint(
+                fields=("item", "annotator", "round", "revision"), name="one_rating_per_revision"
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="membership",
+            constraint=models.UniqueConstraint(fields=("user", "study"), name="one_membership_per_study"),
         ),
         migrations.AddIndex(
             model_name="item",
@@ -1009,6 +1227,10 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="annotator",
             constraint=models.UniqueConstraint(fields=("study", "user"), name="one_annotator_per_user"),
+        ),
+        migrations.AddConstraint(
+            model_name="theme",
+            constraint=models.UniqueConstraint(fields=("study", "name"), name="one_theme_per_name"),
         ),
         migrations.AddConstraint(
             model_name="unblinding",

@@ -8,7 +8,7 @@ from annotate.models.links import OneTimeLink
 from annotate.models.model_runs import GoldSample, ModelReply, ModelRun
 from annotate.models.raters import Annotator, Declaration
 from annotate.models.ratings import Purpose, Rating
-from annotate.models.reviews import Escalation
+from annotate.models.reviews import Escalation, EscalationChange, Outcome, Question, Review, Tag, Theme
 from annotate.models.snapshots import Context, Snapshot
 from annotate.models.studies import Framework, Membership, Role, RubricVersion, Study
 from annotate.models.trail import AuditEvent
@@ -20,6 +20,7 @@ __all__ = [
     "Context",
     "Declaration",
     "Escalation",
+    "EscalationChange",
     "FollowUp",
     "Framework",
     "GoldSample",
@@ -30,12 +31,17 @@ __all__ = [
     "ModelReply",
     "ModelRun",
     "OneTimeLink",
+    "Outcome",
     "Purpose",
+    "Question",
     "Rating",
+    "Review",
     "Role",
     "RubricVersion",
     "Snapshot",
     "Study",
+    "Tag",
+    "Theme",
     "Unblinding",
     "User",
     "WorkerPulse",

@@ -35,7 +35,12 @@ class Rating(Stageable):
     rated_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
-        indexes = [staged_index("staged_ratings")]
+        indexes = [
+            staged_index("staged_ratings"),
+            models.Index(
+                fields=["study"], condition=models.Q(wants_review=True), name="ratings_sent_to_review"
+            ),
+        ]
         constraints = [
             models.UniqueConstraint(
                 fields=["item", "annotator", "round", "revision"], name="one_rating_per_revision"

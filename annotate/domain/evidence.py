@@ -1,0 +1,62 @@
+"""The ratings that a review rests on, and whether they have changed since."""
+
+import hashlib
+import json
+from collections.abc import Collection, Iterable
+
+from django.db.models import Count, Q, QuerySet, Sum
+
+from annotate.domain.ratings import current_ratings
+from annotate.models import Annotator, Item, Rating, Study
+
+
+def ratings_in_evidence(study: Study) -> QuerySet[Rating]:
+    """People's first ratings. A hidden repeat counts only if its rater sent it to a reviewer."""
+    return current_ratings(study).filter(
+        Q(round=1) | Q(wants_review=True), annotator__kind=Annotator.Kind.HUMAN
+    )
+
+
+def evidence_on(study: Study, item: Item) -> list[Rating]:
+    ratings = ratings_in_evidence(study).filter(item=item)
+    return list(ratings.select_related("annotator", "declaration__framework").order_by("pk"))
+
+
+def mark(rating_ids: Collection[int]) -> str:
+    """Ids only grow, so a new or corrected rating moves their sum, and a removed one their count."""
+    return f"{len(rating_ids)}:{sum(rating_ids)}"
+
+
+def marks(ratings: QuerySet[Rating]) -> dict[int, str]:
+    """Each item's `mark`, worked out by the database."""
+    totals = ratings.values_list("item_id").annotate(Count("pk"), Sum("pk"))
+    return {item_id: f"{count}:{total}" for item_id, count, total in totals}
+
+
+def digest(ratings: Iterable[Rating]) -> str:
+    content = json.dumps(sorted(_substance(ratings).items()), sort_keys=True)
+    return hashlib.sha256(content.encode()).hexdigest()[:16]
+
+
+def describe_change(then: Collection[int], now: Collection[int], ratings: dict[int, Rating]) -> str:
+    """What differs between two lists of rating ids, in words. Empty if nothing that matters does."""
+    before = _substance(ratings[pk] for pk in then if pk in ratings)
+    after = _substance(ratings[pk] for pk in now)
+    counts = {
+        "added": len(after.keys() - before.keys()),
+        "corrected": sum(before[key] != after[key] for key in before.keys() & after.keys()),
+        "withdrawn": len(then) - len(before.keys() & after.keys()),
+    }
+    return ", ".join(f"{n} rating{'s' * (n > 1)} {verb}" for verb, n in counts.items() if n)
+
+
+def _substance(ratings: Iterable[Rating]) -> dict[tuple[int, int], object]:
+    # Rewording a note changes nothing, unless the note is what the rater sent to a reviewer.
+    return {
+        (rating.annotator_id, rating.round): (
+            rating.answers,
+            rating.declaration.framework_id,
+            rating.note if rating.wants_review else None,
+        )
+        for rating in ratings
+    }
