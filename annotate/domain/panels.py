@@ -95,6 +95,15 @@ def encode(factor: Factor, answers: Iterable[Answer | None]) -> list[int]:
     ]
 
 
+def decode(factor: Factor, code: int) -> Answer | None:
+    """A panel's code as a stored answer."""
+    if code < 0:
+        return rubrics.CANNOT_JUDGE if code == CANNOT_JUDGE else None
+    if factor.kind == "multilabel":
+        return [value for bit, value in enumerate(factor.values) if code >> bit & 1]
+    return factor.values[code]
+
+
 def _chunks(
     rows: QuerySet[Any, Any], json_field: str, *fields: str
 ) -> Iterator[tuple[list[Any], list[tuple[Any, ...]]]]:
