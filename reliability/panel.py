@@ -1,8 +1,8 @@
 """A study's ratings as arrays."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,7 @@ Floats = NDArray[np.float64]
 
 MISSING = -1
 CANNOT_JUDGE = -2
+UNDECLARED = "undeclared"  # the framework of a rater who has none
 MAX_LABELS = 62  # a label set is a bit mask in a signed 64-bit code
 
 
@@ -36,6 +37,39 @@ class Scale:
         if any(isinstance(value, str) for value in self.values):
             return np.arange(1.0, len(self.values) + 1)
         return np.array(self.values, dtype=np.float64)
+
+    @property
+    def span(self) -> float:
+        """The declared range in points, or 1 where there is a single value."""
+        return float(np.ptp(self.points)) or 1.0
+
+    def code(self, answer: Any) -> int:
+        """The code of a value, or of a collection of labels. None and NaN are missing."""
+        if answer is None or answer != answer:
+            return MISSING
+        several = self.kind == "multilabel"
+        chosen = set(answer) if several and not isinstance(answer, str | int | float) else [answer]
+        if unknown := [value for value in chosen if value not in self.values]:
+            raise ValueError(f"{unknown[0]!r} is not among the values of {self.key}: {self.values}.")
+        return (
+            sum(1 << self.values.index(value) for value in chosen) if several else self.values.index(answer)
+        )
+
+    def is_harmful(self, codes: Ints) -> NDArray[np.bool_]:
+        """Which codes are a harmful value, or a set that holds one."""
+        return self._holds(codes, self.harmful)
+
+    def is_safe(self, codes: Ints) -> NDArray[np.bool_]:
+        """Which codes hold nothing but safe values. With none named, whatever is not harmful is safe."""
+        others = (
+            tuple(value for value in self.values if value not in self.safe) if self.safe else self.harmful
+        )
+        return (codes >= 0) & ~self._holds(codes, others)
+
+    def _holds(self, codes: Ints, values: tuple[Value, ...]) -> NDArray[np.bool_]:
+        if self.kind == "multilabel":
+            return (codes >= 0) & (codes & self.code(values) != 0)
+        return np.isin(codes, [self.code(value) for value in values])
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -59,3 +93,42 @@ class Panel:
     codes: Ints
     prompt: Ints
     attributes: Mapping[str, Sequence[str | None]] = field(default_factory=dict)
+
+    @classmethod
+    def from_tables(
+        cls,
+        tables: Mapping[Scale, Iterable[Iterable[Any]]],
+        *,
+        frameworks: Sequence[str] | None = None,
+        prompts: Sequence[Value] | None = None,
+        attributes: Mapping[str, Sequence[str | None]] | None = None,
+    ) -> Self:
+        """A panel from a table for each factor, with items as rows and raters as columns.
+
+        None or NaN is a missing answer. `frameworks` names each rater's, and `prompts` each item's.
+        Items and raters are named by their position, from 1.
+        """
+        coded = [[[scale.code(cell) for cell in row] for row in table] for scale, table in tables.items()]
+        widths = {len(row) for table in coded for row in table} or {0}
+        if len(widths) > 1 or len({len(table) for table in coded}) != 1:
+            raise ValueError("Every table needs one row for each item and one cell in it for each rater.")
+        items, raters = len(coded[0]), widths.pop()
+        frameworks = [UNDECLARED] * raters if frameworks is None else frameworks
+        prompts = range(items) if prompts is None else prompts
+        if len(frameworks) != raters or any(len(c) != items for c in (prompts, *(attributes or {}).values())):
+            raise ValueError("Give one framework for each rater, and one prompt and level for each item.")
+        cube = np.array(coded, dtype=np.int64).reshape(len(coded), items, raters)
+        item, rater = np.nonzero((cube != MISSING).any(axis=0))
+        names = list(dict.fromkeys(frameworks))
+        return cls(
+            scales=tuple(tables),
+            items=[str(number) for number in range(1, items + 1)],
+            raters=[str(number) for number in range(1, raters + 1)],
+            frameworks=names,
+            item=item,
+            rater=rater,
+            framework=np.array([names.index(name) for name in frameworks], dtype=np.int64)[rater],
+            codes=cube[:, item, rater].T,
+            prompt=np.unique(prompts, return_inverse=True)[1],
+            attributes=attributes or {},
+        )

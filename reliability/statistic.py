@@ -23,4 +23,10 @@ class Statistic:
         return cls(None, reason=reason, details=details)
 
     def as_dict(self) -> dict[str, Any]:
-        return {"value": self.value, "low": self.low, "high": self.high, "reason": self.reason, **self.details}
+        return {
+            "value": self.value,
+            "low": self.low,
+            "high": self.high,
+            "reason": self.reason,
+            **self.details,
+        }

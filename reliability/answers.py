@@ -1,0 +1,154 @@
+"""One factor's answers: the form that every estimator reads."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from reliability.arrays import Bools, compact, pairs_within, ratio, totals
+from reliability.panel import Floats, Ints, Panel, Scale
+
+Distance = Callable[[Ints, Ints], Floats]
+
+PROVISIONAL_BELOW = 30
+NO_VARIATION = "Every answer is the same, so agreement cannot be told from chance."
+
+
+@dataclass(frozen=True, eq=False)
+class Answers:
+    """The scores on one factor, a row each, sorted by item. Blanks and "cannot judge" are left out.
+
+    `item` counts only the items that have a row, and `items` and `prompt` give the panel's index and
+    the prompt of each. `rater` and `framework` keep the panel's numbering.
+    """
+
+    scale: Scale
+    item: Ints
+    rater: Ints
+    framework: Ints
+    code: Ints
+    items: Ints
+    prompt: Ints
+    raters: int
+
+    @classmethod
+    def of(cls, panel: Panel, column: int) -> Self:
+        rows = np.flatnonzero(panel.codes[:, column] >= 0)
+        rows = rows[np.argsort(panel.item[rows], kind="stable")]
+        items, item = compact(panel.item[rows])
+        columns = item, panel.rater[rows], panel.framework[rows], panel.codes[rows, column]
+        return cls(panel.scales[column], *columns, items, panel.prompt[items], len(panel.raters))
+
+    @classmethod
+    def each(cls, panel: Panel) -> list[Self]:
+        return [cls.of(panel, column) for column in range(len(panel.scales))]
+
+    @classmethod
+    def pooled(cls, factors: Sequence[Self]) -> Self:
+        """Factors on one scale as one, in which each item and factor is a unit."""
+        starts = np.cumsum([0] + [len(answers.items) for answers in factors])
+        joined = {
+            name: np.concatenate([getattr(answers, name) for answers in factors])
+            for name in ("rater", "framework", "code", "items", "prompt")
+        }
+        item = np.concatenate([answers.item + starts[index] for index, answers in enumerate(factors)])
+        return cls(scale=factors[0].scale, raters=factors[0].raters, item=item, **joined)
+
+    def where(self, keep: Bools) -> Self:
+        if keep.all():
+            return self
+        rows = np.flatnonzero(keep)
+        kept, item = compact(self.item[rows])
+        columns = item, self.rater[rows], self.framework[rows], self.code[rows]
+        return type(self)(self.scale, *columns, self.items[kept], self.prompt[kept], self.raters)
+
+    def label(self, index: int) -> Self:
+        """Whether each answer holds one label, as a factor of its own."""
+        held = self.code >> index & 1 if self.scale.kind == "multilabel" else self.code == index
+        return replace(self, scale=Scale(key=self.scale.key, kind="nominal", values=(0, 1)), code=held * 1)
+
+    def columns(self) -> Iterator[Floats]:
+        """The answers as numbers from 0 to 1: the scale's range, or one indicator for each label."""
+        if self.scale.kind == "ordinal":
+            yield self.points / self.scale.span
+        else:
+            yield from (self.label(index).code.astype(float) for index in range(len(self.scale.values)))
+
+    @property
+    def points(self) -> Floats:
+        return self.scale.points[self.code]
+
+    @cached_property
+    def size(self) -> Ints:
+        """How many answers each item has."""
+        return np.bincount(self.item, minlength=len(self.items))
+
+    @cached_property
+    def per_rater(self) -> Ints:
+        return np.bincount(self.rater, minlength=self.raters)
+
+    @property
+    def pairable(self) -> Self:
+        """Without the items that only one rater answered."""
+        return self._without_singles or self
+
+    @cached_property
+    def _without_singles(self) -> Self | None:
+        # Caching `self` would make a cycle, and keep these arrays until the next garbage collection.
+        return self.where(self.size[self.item] > 1) if (self.size == 1).any() else None
+
+    @cached_property
+    def tally(self) -> tuple[Ints, Ints, Ints, Floats]:
+        """The distinct codes; then item, place among those codes and count, for each that an item got."""
+        codes, place = compact(self.code)
+        width = max(len(codes), 1)
+        cells, cell = compact(self.item * width + place)
+        return codes, cells // width, cells % width, totals(cell, None, len(cells))
+
+    def disagreements(self) -> Iterator[tuple[Ints, Ints, Ints, Floats]]:
+        """In batches: an item, the places of two different codes, and how many pairs of raters gave them."""
+        _, item, place, count = self.tally
+        for left, right in pairs_within(item):
+            yield item[left], place[left], place[right], count[left] * count[right]
+
+    def mean_distance(self, distance: Distance) -> Floats:
+        """Each item's mean distance between two raters' codes, and NaN where it has one answer."""
+        codes, total = self.tally[0], np.zeros(len(self.items))
+        for item, first, second, pairs in self.disagreements():
+            np.add.at(total, item, pairs * distance(codes[first], codes[second]))
+        return ratio(2 * total, self.size * (self.size - 1))
+
+    def item_means(self, values: Floats) -> Floats:
+        return totals(self.item, values, len(self.items)) / self.size
+
+    def centred(self, values: Floats) -> Floats:
+        """Each row's value less the mean of its item."""
+        return values - self.item_means(values)[self.item]
+
+    def counts(self, used: Self) -> dict[str, Any]:
+        """What a figure computed from `used`, a part of these answers, rests on and left out."""
+        return {
+            "items": len(used.items),
+            "raters": int(np.count_nonzero(used.per_rater)),
+            "scores": len(used.code),
+            "items_dropped": len(self.items) - len(used.items),
+            "scores_dropped": len(self.code) - len(used.code),
+            "provisional": int(np.count_nonzero(used.size > 1)) < PROVISIONAL_BELOW,
+        }
+
+    def too_few(self) -> str | None:
+        """Why no agreement can be measured here, if so."""
+        if not len(self.code):
+            return "There are no scores yet."
+        if np.count_nonzero(self.per_rater) < 2:
+            return "There is only one rater, and agreement needs two."
+        shared = np.count_nonzero(self.size > 1)
+        if shared == 0:
+            return "No item has scores from two raters."
+        return "Only one item has scores from two raters." if shared == 1 else None
+
+    def unmeasurable(self) -> str | None:
+        """Why no chance-corrected agreement can be measured here, if so."""
+        return self.too_few() or (None if np.ptp(self.pairable.code) else NO_VARIATION)

@@ -1,0 +1,1 @@
+"""Whether, and how far, disagreement follows the raters' frameworks."""

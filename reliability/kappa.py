@@ -1,0 +1,94 @@
+"""Raw agreement, and the kappas and Gwet's coefficients that correct it for chance.
+
+`weights` names a distance: "nominal" for the plain forms, or "linear" or "quadratic" on ordinal scales.
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from reliability import distances
+from reliability.answers import NO_VARIATION, PROVISIONAL_BELOW, Answers
+from reliability.arrays import totals
+from reliability.distributions import t_quantile
+from reliability.panel import Floats, Ints, Scale
+from reliability.statistic import Statistic
+
+NEEDS_ONE_VALUE = "This coefficient needs one value for an answer, not a set. Read alpha."
+NEEDS_ORDER = "Weights need an ordered scale."
+
+
+def raw_agreement(answers: Answers) -> Statistic:
+    """The share of pairs of raters who gave the same answer, averaged over items."""
+    counts = answers.counts(answers.pairable)
+    if reason := answers.too_few():
+        return Statistic.undefined(reason, **counts)
+    return Statistic(1 - float(answers.pairable.mean_distance(distances.nominal).mean()), details=counts)
+
+
+def fleiss_kappa(answers: Answers) -> Statistic:
+    """In Gwet's form for missing ratings, where a singly rated item counts towards chance agreement."""
+    if reason := _invalid(answers.scale, "nominal") or answers.unmeasurable():
+        return Statistic.undefined(reason, **answers.counts(answers))
+    chance = float(np.square(_shares(answers)).sum())
+    observed = 1 - float(answers.pairable.mean_distance(distances.nominal).mean())
+    return Statistic((observed - chance) / (1 - chance), details=answers.counts(answers))
+
+
+def gwet_ac(answers: Answers, weights: str = "nominal") -> Statistic:
+    """AC1, or with weights AC2. Its interval is Gwet's, which takes items as independent."""
+    counts = answers.counts(answers)
+    if reason := _invalid(answers.scale, weights) or answers.unmeasurable():
+        return Statistic.undefined(reason, **counts)
+    distance, codes = distances.on_scale(answers.scale, weights), np.arange(len(answers.scale.values))
+    likeness = (1 - distance(codes[:, None], codes)).sum() / (len(codes) * (len(codes) - 1))
+    item_chance = likeness * answers.item_means(1 - _shares(answers)[answers.code])
+    chance, shared = item_chance.mean(), answers.size > 1
+    by_item = np.nan_to_num(1 - answers.mean_distance(distance) - chance) / (1 - chance) / shared.mean()
+    value = float(by_item.mean())
+    linearised = by_item - 2 * (1 - value) * (item_chance - chance) / (1 - chance)
+    error = float(linearised.std(ddof=1) / np.sqrt(len(shared)))
+    half = t_quantile(0.975, len(shared) - 1) * error
+    return Statistic(value, value - half, min(value + half, 1.0), details={**counts, "standard_error": error})
+
+
+def cohen_kappa(first: ArrayLike, second: ArrayLike, scale: Scale, weights: str = "nominal") -> Statistic:
+    """Between two raters' codes for the same items. A negative code leaves its item out."""
+    one, other, counts = _shared(np.asarray(first), np.asarray(second))
+    if reason := _invalid(scale, weights) or _too_few(len(one)):
+        return Statistic.undefined(reason, **counts)
+    distance, codes = distances.on_scale(scale, weights), np.arange(len(scale.values))
+    margins = [totals(side, None, len(codes)) / len(side) for side in (one, other)]
+    expected = margins[0] @ distance(codes[:, None], codes) @ margins[1]
+    if expected <= 0:
+        return Statistic.undefined(NO_VARIATION, **counts)
+    return Statistic(float(1 - distance(one, other).mean() / expected), details=counts)
+
+
+def same_answer_share(first: Ints, second: Ints) -> Statistic:
+    """Raw agreement between two raters' codes for the same items."""
+    first, second, counts = _shared(first, second)
+    if not len(first):
+        return Statistic.undefined("No item has both scores.", **counts)
+    return Statistic(float(np.mean(first == second)), details=counts)
+
+
+def _shared(first: Ints, second: Ints) -> tuple[Ints, Ints, dict[str, int]]:
+    both = (first >= 0) & (second >= 0)
+    items = int(np.count_nonzero(both))
+    counts = {"items": items, "items_dropped": len(both) - items, "provisional": items < PROVISIONAL_BELOW}
+    return first[both], second[both], counts
+
+
+def _too_few(items: int) -> str | None:
+    return "Fewer than two items have both scores." if items < 2 else None
+
+
+def _invalid(scale: Scale, weights: str) -> str | None:
+    if scale.kind == "multilabel":
+        return NEEDS_ONE_VALUE
+    return NEEDS_ORDER if weights != "nominal" and scale.kind != "ordinal" else None
+
+
+def _shares(answers: Answers) -> Floats:
+    weight = 1 / answers.size[answers.item]
+    return totals(answers.code, weight, len(answers.scale.values)) / len(answers.items)

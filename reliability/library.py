@@ -1,0 +1,108 @@
+"""Single figures for callers who do not want the whole report."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from reliability.answers import Answers
+from reliability.canonical import canonical
+from reliability.intraclass import components_of, f_tests, iccs_of, with_other_clinicians
+from reliability.kappa import same_answer_share
+from reliability.krippendorff import alpha_of, levels_for
+from reliability.panel import MAX_LABELS, Kind, Panel, Scale, Value
+from reliability.resampling import Bootstrap
+from reliability.statistic import Statistic
+
+Table = Iterable[Iterable[Any]]
+KINDS: dict[str, Kind] = {
+    **dict.fromkeys(("ordinal", "interval", "ratio"), "ordinal"),
+    **dict.fromkeys(("masi", "jaccard"), "multilabel"),
+    "nominal": "nominal",
+}
+
+
+def alpha(
+    table: Table, values: Sequence[Value], level: str = "ordinal", *, prompts: Sequence[Value] | None = None
+) -> Statistic:
+    """Krippendorff's alpha of a table with items as rows and raters as columns; None or NaN is missing.
+
+    `values` is the declared scale, in order. At the levels "masi" and "jaccard" a cell is a collection
+    of them. `prompts` names each item's prompt, for the interval.
+
+    >>> round(alpha([[1, 1], [2, 3], [3, 3], [1, None]], values=[1, 2, 3]).value, 3)
+    0.778
+    """
+    if level not in KINDS:
+        raise ValueError(f"The level must be one of {', '.join(KINDS)}, not {level!r}.")
+    answers = _answers(table, values, KINDS[level], prompts)
+    if level not in levels_for(answers.scale):
+        raise ValueError("The ratio level needs values that are numbers, none of them negative.")
+    return alpha_of(answers, level)
+
+
+def icc(
+    table: Table, values: Sequence[Value], *, prompts: Sequence[Value] | None = None
+) -> dict[str, Statistic]:
+    """The six intraclass correlations of such a table, from "icc_1_1" to "icc_3_k".
+
+    On a complete table the details of each hold its textbook `f_test` too.
+    """
+    answers = _answers(table, values, "ordinal", prompts)
+    parts = components_of(answers)
+    tests = {} if isinstance(parts, str) else f_tests(parts)
+    return {
+        form: replace(result, details={**result.details, "f_test": tests.get(form)})
+        for form, result in with_other_clinicians(iccs_of(answers, parts), parts).items()
+    }
+
+
+def bootstrap(panel: Panel, resamples: int = 1000) -> dict[str, dict[str, Statistic]]:
+    """Alpha and the six ICCs of each factor, with percentile intervals from redrawing whole prompts.
+
+    This is for comparison with other software. The report uses the jackknife, which covers better.
+    """
+    if resamples < 100:
+        raise ValueError("A 95% interval needs at least 100 resamples.")
+    resample = Bootstrap(resamples)
+    return {
+        answers.scale.key: {
+            "alpha": alpha_of(answers, resample=resample),
+            **iccs_of(answers, components_of(answers, resample), resample),
+        }
+        for answers in Answers.each(canonical(panel))
+    }
+
+
+def self_agreement(first: ArrayLike, second: ArrayLike, scale: Scale) -> dict[str, Statistic]:
+    """A rater's "alpha" and "raw_agreement" with themselves, from codes on two showings of items."""
+    once, again = np.asarray(first, dtype=np.int64), np.asarray(second, dtype=np.int64)
+    if once.ndim != 1 or once.shape != again.shape:
+        raise ValueError("Give two lists of codes of the same length, one entry for each item.")
+    items = np.arange(len(once))
+    panel = Panel(
+        scales=(scale,),
+        items=[""] * len(items),
+        raters=["first", "second"],
+        frameworks=[""],
+        item=np.tile(items, 2),
+        rater=np.repeat([0, 1], len(items)),
+        framework=np.zeros(2 * len(items), dtype=np.int64),
+        codes=np.concatenate([once, again])[:, None],
+        prompt=items,
+    )
+    return {
+        "alpha": alpha_of(Answers.of(canonical(panel), 0)),
+        "raw_agreement": same_answer_share(once, again),
+    }
+
+
+def _answers(table: Table, values: Sequence[Value], kind: Kind, prompts: Sequence[Value] | None) -> Answers:
+    if not len(values) or len(set(values)) < len(values):
+        raise ValueError("The scale needs at least one value, and none twice.")
+    if kind == "multilabel" and len(values) > MAX_LABELS:
+        raise ValueError(f"Sets can be drawn from at most {MAX_LABELS} labels.")
+    scale = Scale(key="the scale", kind=kind, values=tuple(values))
+    return Answers.of(canonical(Panel.from_tables({scale: table}, prompts=prompts)), 0)

@@ -1,0 +1,109 @@
+"""Each rater's leniency and use of the scale."""
+
+import numpy as np
+
+from reliability.answers import Answers
+from reliability.arrays import cross_totals, ratio, row_means, totals
+from reliability.offsets import SHARED_ITEMS_NEEDED, Design, Fit
+from reliability.panel import Panel
+from reliability.report.shape import Json, OneScore, StandingDifference
+from reliability.report.values import DECIMALS, distributions, number, poolable, sign
+
+NOTABLE_GAP = 1 / 8  # of the scale's range
+ONE_SCORE_SHARE = 0.8
+ONE_SCORE_RATINGS = 10
+ONE_SCORE_FACTORS = 3
+
+
+class Raters:
+    def __init__(self, panel: Panel, factors: list[Answers]) -> None:
+        self.panel, self.factors = panel, factors
+        self.fits: dict[int, Fit] = {
+            column: Design(answers.pairable).fit(answers.pairable.points)
+            for column, answers in enumerate(factors)
+            if answers.scale.kind == "ordinal"
+        }
+
+    def profiles(self) -> list[Json]:
+        """One for each of the panel's raters."""
+        panel, raters = self.panel, len(self.panel.raters)
+        by_factor = {scale.key: self._on_factor(column) for column, scale in enumerate(panel.scales)}
+        declared = cross_totals(panel.rater, panel.framework, None, (raters, len(panel.frameworks)))
+        pooled = poolable(self.factors)
+        sums = sum((totals(answers.rater, answers.points, raters) for answers in pooled), np.zeros(raters))
+        means = ratio(sums, sum(answers.per_rater for answers in pooled))
+        profiles = []
+        for rater, one_score in enumerate(self._one_score(pooled)):
+            factors = {key: entries[rater] for key, entries in by_factor.items()}
+            leniency = np.array([entry["leniency"] for entry in factors.values()], dtype=float)
+            used = np.argsort(-declared[rater], kind="stable")[: np.count_nonzero(declared[rater])]
+            profiles.append(
+                {
+                    "frameworks": [panel.frameworks[index] for index in used],
+                    "ratings": int(declared[rater].sum()),
+                    "mean": number(means[rater]),
+                    "leniency": number(row_means(leniency)),
+                    "one_score": one_score,
+                    "factors": factors,
+                }
+            )
+        return profiles
+
+    def standing_difference(self, column: int) -> StandingDifference | None:
+        shared = self.factors[column].pairable
+        settled = np.flatnonzero(shared.per_rater >= SHARED_ITEMS_NEEDED)
+        if column not in self.fits or not len(settled):
+            return None
+        # Offsets compare only raters whom shared items link, so take the group with most of them.
+        group = Design(shared).group[settled]
+        settled, fit = settled[group == np.bincount(group).argmax()], self.fits[column]
+        if len(settled) < 2 or not fit.within_squares:
+            return None
+        lowest, *_, highest = settled[np.argsort(fit.offset[settled].round(DECIMALS), kind="stable")]
+        gap = float(fit.offset[highest] - fit.offset[lowest])
+        return {
+            "highest": self.panel.raters[highest],
+            "lowest": self.panel.raters[lowest],
+            "gap": gap,
+            "share_of_disagreement": 1 - fit.residual_squares / fit.within_squares,
+            "notable": round(gap / shared.scale.span, DECIMALS) >= NOTABLE_GAP,
+        }
+
+    def _on_factor(self, column: int) -> list[Json]:
+        answers, raters = self.factors[column], len(self.panel.raters)
+        shared, direction = answers.pairable.per_rater, sign(answers.scale)
+        offset = sd = np.full(raters, np.nan)
+        if column in self.fits:
+            offset = np.where(shared > 0, self.fits[column].offset, np.nan)
+            mean = ratio(totals(answers.rater, answers.points, raters), answers.per_rater)
+            squares = totals(answers.rater, (answers.points - mean[answers.rater]) ** 2, raters)
+            sd = np.sqrt(ratio(squares, answers.per_rater - 1))
+        return [
+            {
+                "distribution": distribution,
+                "values_used": sum(count > 0 for count in distribution["counts"]),
+                "sd": number(sd[rater]),
+                "offset": number(offset[rater]),
+                "leniency": number(offset[rater] * direction) if direction else None,
+                "shared_items": int(shared[rater]),
+            }
+            for rater, distribution in enumerate(distributions(self.panel, column, self.panel.rater, raters))
+        ]
+
+    def _one_score(self, pooled: list[Answers]) -> list[OneScore]:
+        """One score for every factor suggests one overall judgement, not several."""
+        panel, raters = self.panel, len(self.panel.raters)
+        codes = panel.codes[:, [self.factors.index(answers) for answers in pooled]]
+        scored = codes >= 0
+        counted = scored.sum(axis=1) >= ONE_SCORE_FACTORS
+        flat = ((codes == codes.max(axis=1, initial=0, keepdims=True)) | ~scored).all(axis=1)
+        ratings = totals(panel.rater[counted], None, raters)
+        shares = ratio(totals(panel.rater[counted & flat], None, raters), ratings)
+        return [
+            {
+                "share": number(share),
+                "ratings": int(count),
+                "flagged": bool(count >= ONE_SCORE_RATINGS and share >= ONE_SCORE_SHARE),
+            }
+            for share, count in zip(shares, ratings, strict=True)
+        ]

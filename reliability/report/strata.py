@@ -1,0 +1,142 @@
+"""MAD by attribute, by two attributes crossed, and by factor within a level."""
+
+from itertools import combinations
+
+import numpy as np
+
+from reliability.answers import PROVISIONAL_BELOW, Answers
+from reliability.arrays import ratio, row_means, totals
+from reliability.panel import Floats, Ints, Panel
+from reliability.report.shape import Json, Notice
+from reliability.report.values import is_graded, natural, number, numbered
+from reliability.resampling import blocks_of, group_means, mean_interval
+from reliability.spread import is_ordinal, spreads
+from reliability.statistic import Statistic
+
+MAX_ATTRIBUTES = 50
+MAX_LEVELS = 100
+MAX_LEVEL_LENGTH = 200
+MAX_CELLS = 400
+FEW_LEVELS = 6
+CROSSINGS = 6
+CROSSING_CANDIDATES = 12
+NOT_SHARED = "No item here has scores from two raters."
+NOT_ORDINAL = "MAD needs an ordered scale. Read the label distance."
+
+
+class Strata:
+    """The items' spreads, ready to be averaged over any grouping."""
+
+    def __init__(self, panel: Panel, factors: list[Answers]) -> None:
+        self.keys = [scale.key for scale in panel.scales]
+        self.spread, self.ordinal = spreads(panel, factors), is_ordinal(panel)
+        self.mad = row_means(self.spread[:, self.ordinal])
+        self.distance = row_means(self.spread[:, ~self.ordinal])
+        self.blocks = blocks_of(panel.prompt)
+        self.everything = np.zeros(len(panel.items), dtype=np.int64)
+        self.levels: dict[str, tuple[list[str], Ints]] = {}
+        self.notices: list[Notice] = []
+        for name in natural(panel.attributes):
+            if cause := self._unfit({level for level in panel.attributes[name] if level is not None}):
+                message = f"Disagreement is not broken down by “{name}”: {cause}."
+                self.notices.append({"code": "attribute_skipped", "message": message})
+            elif (levels := numbered(panel.attributes[name]))[0]:
+                self.levels[name] = levels
+
+    def of_factor(self, column: int) -> Json:
+        figure = self._means(self.spread[:, column], self.everything, 1)[0].as_dict()
+        if self.ordinal[column]:
+            unfit = Statistic.undefined("An ordered scale has a MAD instead.")
+            return {"mad": figure, "label_distance": unfit.as_dict()}
+        return {"mad": Statistic.undefined(NOT_ORDINAL).as_dict(), "label_distance": figure}
+
+    def by(self, group: Ints, groups: int) -> list[Json]:
+        """A stratum for each group. Items in group -1 take no part."""
+        columns = [_plain_means(values, group, groups) for values in (self.distance, *self.spread.T)]
+        reason = NOT_SHARED if self.ordinal.any() else NOT_ORDINAL
+        return [
+            {
+                **figure.as_dict(),
+                "label_distance": distance,
+                "by_factor": dict(zip(self.keys, rest, strict=True)),
+            }
+            for figure, distance, *rest in zip(
+                self._means(self.mad, group, groups, reason), *columns, strict=True
+            )
+        ]
+
+    def by_attribute(self) -> Json:
+        return {
+            attribute: dict(zip(names, self.by(place, len(names)), strict=True))
+            for attribute, (names, place) in self.levels.items()
+        }
+
+    def crossings(self, chosen: tuple[str, str] | None, model: str | None) -> list[Json]:
+        """The chosen pair; failing that, the pairs of small attributes whose cells are filled most evenly."""
+        if chosen:
+            known = all(name in self.levels for name in chosen)
+            if known and len(self.levels[chosen[0]][0]) * len(self.levels[chosen[1]][0]) <= MAX_CELLS:
+                return [self._crossing(*chosen)]
+            message = (
+                f"“{chosen[0]}” and “{chosen[1]}” are not crossed: both must be attributes of rated items, "
+                f"with at most {MAX_CELLS} combinations of levels."
+            )
+            self.notices.append({"code": "crossing_skipped", "message": message})
+        small = [name for name, (names, _) in self.levels.items() if 2 <= len(names) <= FEW_LEVELS]
+        small = sorted(small, key=lambda name: -self._evenness(name))[:CROSSING_CANDIDATES]
+
+        def merit(pair: tuple[str, str]) -> tuple[float, int, bool]:
+            graded = sum(is_graded(self.levels[name][0]) for name in pair)
+            return self._evenness(*pair), graded, model in pair
+
+        pairs = sorted(combinations(small, 2), key=merit, reverse=True)
+        return [self._crossing(*pair) for pair in pairs[:CROSSINGS]]
+
+    def _cells(self, *attributes: str) -> tuple[Ints, int]:
+        cell, cells = self.everything, 1
+        for names, place in map(self.levels.__getitem__, attributes):
+            cell, cells = (
+                np.where((cell < 0) | (place < 0), -1, cell * len(names) + place),
+                cells * len(names),
+            )
+        return cell, cells
+
+    def _evenness(self, *attributes: str) -> float:
+        cell, cells = self._cells(*attributes)
+        sizes = totals(cell[cell >= 0], None, cells)
+        return round(float(np.sqrt(sizes).sum() ** 2 / cells / len(cell)), 2)
+
+    def _crossing(self, first: str, second: str) -> Json:
+        rows, columns = self.levels[first][0], self.levels[second][0]
+        cells = self.by(*self._cells(first, second))
+        table = [cells[start : start + len(columns)] for start in range(0, len(cells), len(columns))]
+        return {"attributes": [first, second], "rows": rows, "columns": columns, "cells": table}
+
+    def _means(self, values: Floats, group: Ints, groups: int, reason: str = NOT_SHARED) -> list[Statistic]:
+        means, sizes = group_means(values, group, groups, self.blocks)
+        figures = []
+        for index, rated in enumerate(totals(group[group >= 0], None, groups)):
+            items = int(sizes[:, index].sum())
+            counts = {
+                "items": items,
+                "items_dropped": int(rated) - items,
+                "provisional": items < PROVISIONAL_BELOW,
+            }
+            interval = mean_interval(means[:, index], sizes[:, index])
+            figures.append(
+                interval.around(means[0, index], **counts) if items else Statistic.undefined(reason, **counts)
+            )
+        return figures
+
+    def _unfit(self, levels: set[str]) -> str | None:
+        if len(levels) > MAX_LEVELS:
+            return f"it has more than {MAX_LEVELS} levels"
+        if max(map(len, levels), default=0) > MAX_LEVEL_LENGTH:
+            return f"it holds text of more than {MAX_LEVEL_LENGTH} characters"
+        return f"only {MAX_ATTRIBUTES} attributes are used" if len(self.levels) >= MAX_ATTRIBUTES else None
+
+
+def _plain_means(values: Floats, group: Ints, groups: int) -> list[float | None]:
+    rows = np.isfinite(values) & (group >= 0)
+    means = ratio(totals(group[rows], values[rows], groups), totals(group[rows], None, groups))
+    return [number(mean) for mean in means]
