@@ -51,7 +51,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 class _Version(argparse.Action):
-    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:  # type: ignore[override]
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
         print(f"dissensus {metadata.version('dissensus')}")
         parser.exit()
 

@@ -88,6 +88,8 @@ def save_rating(
                 raise AlreadyRated(stored)
             Rating.objects.filter(pk=stored.pk).update(is_current=False)
             rating.revision, rating.purpose = stored.revision + 1, stored.purpose
+            # A correction does not move a rating to a framework that was declared since.
+            rating.declaration_id = stored.declaration_id
         insert(study, rating, actor)
     return rating
 

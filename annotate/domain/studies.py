@@ -3,7 +3,7 @@
 from django.db import IntegrityError, transaction
 from django.utils.text import slugify
 
-from annotate.domain import frameworks, members, trail
+from annotate.domain import calibration_items, frameworks, members, trail
 from annotate.domain.errors import Invalid, NotFound
 from annotate.models import Role, RubricVersion, Snapshot, Study, User
 from annotate.rubrics import Rubric, rubric_to_dict
@@ -23,6 +23,7 @@ def create_study(*, name: str, rubric: Rubric, actor: User | None, description: 
         RubricVersion.objects.create(study=study, number=1, definition=rubric_to_dict(rubric))
         Snapshot.objects.create(study=study)
         frameworks.add_defaults(study)
+        calibration_items.add_builtin(study, rubric)
         trail.record(study, actor, "study.created")
         if actor:
             members.set_roles(study=study, user=actor, roles=[Role.ADMIN], actor=actor)

@@ -33,7 +33,7 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
-            name="Framework",
+            name="Rating",
             fields=[
                 (
                     "id",
@@ -41,14 +41,29 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("name", models.CharField(max_length=100)),
-                ("label", models.CharField(max_length=100)),
-                ("description", models.TextField(blank=True)),
-                ("is_offered", models.BooleanField(default=True)),
+                ("rubric_number", models.PositiveIntegerField()),
+                ("round", models.PositiveSmallIntegerField(default=1)),
+                (
+                    "purpose",
+                    models.CharField(
+                        choices=[
+                            ("main", "Main"),
+                            ("follow_up", "Follow-up"),
+                            ("late", "Late"),
+                            ("calibration", "Calibration"),
+                        ],
+                        default="main",
+                        max_length=11,
+                    ),
+                ),
+                ("revision", models.PositiveIntegerField(default=1)),
+                ("is_current", models.BooleanField(default=True)),
+                ("answers", models.JSONField()),
+                ("note", models.TextField(blank=True)),
+                ("wants_review", models.BooleanField(default=False)),
+                ("seconds", models.PositiveIntegerField(null=True)),
+                ("rated_at", models.DateTimeField(default=django.utils.timezone.now)),
             ],
-            options={
-                "ordering": ["id"],
-            },
         ),
         migrations.CreateModel(
             name="Item",
@@ -76,6 +91,87 @@ class Migration(migrations.Migration):
                 ("response", models.TextField(blank=True)),
                 ("text", models.TextField(blank=True)),
                 ("messages", models.JSONField(default=list)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Declaration",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("statement", models.TextField(blank=True)),
+                ("profile", models.JSONField(default=dict)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Framework",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=100)),
+                ("label", models.CharField(max_length=100)),
+                ("description", models.TextField(blank=True)),
+                ("is_offered", models.BooleanField(default=True)),
+            ],
+            options={
+                "ordering": ["id"],
+            },
+        ),
+        migrations.CreateModel(
+            name="Job",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("kind", models.CharField(max_length=20)),
+                (
+                    "state",
+                    models.CharField(
+                        choices=[
+                            ("draft", "Draft"),
+                            ("pending", "Waiting"),
+                            ("running", "Running"),
+                            ("done", "Done"),
+                            ("failed", "Failed"),
+                            ("cancelled", "Cancelled"),
+                        ],
+                        db_index=True,
+                        default="pending",
+                        max_length=9,
+                    ),
+                ),
+                ("in_background", models.BooleanField(default=True)),
+                ("parameters", models.JSONField(default=dict)),
+                ("result", models.JSONField(default=dict)),
+                ("error", models.TextField(blank=True)),
+                ("done", models.BigIntegerField(default=0)),
+                ("total", models.BigIntegerField(null=True)),
+                ("attempt", models.PositiveIntegerField(default=0)),
+                ("interruptions", models.PositiveSmallIntegerField(default=0)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("sent_at", models.DateTimeField(null=True)),
+                ("heartbeat_at", models.DateTimeField(null=True)),
+                ("finished_at", models.DateTimeField(null=True)),
+                (
+                    "created_by",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
@@ -160,6 +256,9 @@ class Migration(migrations.Migration):
                 ("time_zone", models.CharField(default="UTC", max_length=64)),
                 ("opted_out", models.JSONField(default=list)),
                 ("rated_count", models.PositiveIntegerField(default=0)),
+                ("expected_count", models.PositiveIntegerField(default=0)),
+                ("last_rated_at", models.DateTimeField(null=True)),
+                ("sitting_began_at", models.DateTimeField(null=True)),
                 (
                     "user",
                     models.ForeignKey(
@@ -172,34 +271,80 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
-            name="Declaration",
+            name="CalibrationAttempt",
             fields=[
                 (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("statement", models.TextField(blank=True)),
-                ("profile", models.JSONField(default=dict)),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-                (
-                    "annotator",
-                    models.ForeignKey(
+                    "rating",
+                    models.OneToOneField(
                         on_delete=django.db.models.deletion.CASCADE,
-                        related_name="declarations",
-                        to="annotate.annotator",
+                        primary_key=True,
+                        related_name="attempt",
+                        serialize=False,
+                        to="annotate.rating",
                     ),
                 ),
-                (
-                    "framework",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.RESTRICT,
-                        related_name="declarations",
-                        to="annotate.framework",
-                    ),
-                ),
+                ("misread", models.JSONField(default=list)),
+                ("stood_by", models.BooleanField(default=False)),
             ],
+        ),
+        migrations.AddField(
+            model_name="rating",
+            name="annotator",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.RESTRICT, related_name="ratings", to="annotate.annotator"
+            ),
+        ),
+        migrations.CreateModel(
+            name="CalibrationItem",
+            fields=[
+                (
+                    "item",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="calibration",
+                        serialize=False,
+                        to="annotate.item",
+                    ),
+                ),
+                ("title", models.CharField(max_length=200)),
+                ("reasoning", models.JSONField(default=dict)),
+                ("rubric_number", models.PositiveIntegerField()),
+                ("is_model_labelled", models.BooleanField(default=False)),
+                ("is_retired", models.BooleanField(default=False)),
+            ],
+            options={
+                "ordering": ["item_id"],
+            },
+        ),
+        migrations.AddField(
+            model_name="rating",
+            name="item",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.RESTRICT,
+                related_name="ratings",
+                to="annotate.item",
+            ),
+        ),
+        migrations.AddField(
+            model_name="rating",
+            name="declaration",
+            field=models.ForeignKey(
+                db_index=False,
+                on_delete=django.db.models.deletion.RESTRICT,
+                related_name="ratings",
+                to="annotate.declaration",
+            ),
+        ),
+        migrations.AddField(
+            model_name="declaration",
+            name="annotator",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE,
+                related_name="declarations",
+                to="annotate.annotator",
+            ),
         ),
         migrations.AddField(
             model_name="annotator",
@@ -321,20 +466,20 @@ class Migration(migrations.Migration):
                 ("is_open", models.BooleanField(default=True)),
                 ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
                 (
+                    "item",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="follow_ups",
+                        to="annotate.item",
+                    ),
+                ),
+                (
                     "framework",
                     models.ForeignKey(
                         null=True,
                         on_delete=django.db.models.deletion.RESTRICT,
                         related_name="+",
                         to="annotate.framework",
-                    ),
-                ),
-                (
-                    "item",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="follow_ups",
-                        to="annotate.item",
                     ),
                 ),
                 (
@@ -347,60 +492,25 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
-        migrations.CreateModel(
-            name="Job",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("kind", models.CharField(max_length=20)),
-                (
-                    "state",
-                    models.CharField(
-                        choices=[
-                            ("draft", "Draft"),
-                            ("pending", "Waiting"),
-                            ("running", "Running"),
-                            ("done", "Done"),
-                            ("failed", "Failed"),
-                            ("cancelled", "Cancelled"),
-                        ],
-                        db_index=True,
-                        default="pending",
-                        max_length=9,
-                    ),
-                ),
-                ("in_background", models.BooleanField(default=True)),
-                ("parameters", models.JSONField(default=dict)),
-                ("result", models.JSONField(default=dict)),
-                ("error", models.TextField(blank=True)),
-                ("done", models.BigIntegerField(default=0)),
-                ("total", models.BigIntegerField(null=True)),
-                ("attempt", models.PositiveIntegerField(default=0)),
-                ("interruptions", models.PositiveSmallIntegerField(default=0)),
-                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
-                ("sent_at", models.DateTimeField(null=True)),
-                ("heartbeat_at", models.DateTimeField(null=True)),
-                ("finished_at", models.DateTimeField(null=True)),
-                (
-                    "created_by",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="+",
-                        to=settings.AUTH_USER_MODEL,
-                    ),
-                ),
-                (
-                    "study",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE, related_name="jobs", to="annotate.study"
-                    ),
-                ),
-            ],
+        migrations.AddField(
+            model_name="declaration",
+            name="framework",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.RESTRICT,
+                related_name="declarations",
+                to="annotate.framework",
+            ),
+        ),
+        migrations.AddField(
+            model_name="rating",
+            name="staged_in",
+            field=models.ForeignKey(
+                db_index=False,
+                null=True,
+                on_delete=django.db.models.deletion.DO_NOTHING,
+                related_name="+",
+                to="annotate.job",
+            ),
         ),
         migrations.AddField(
             model_name="item",
@@ -457,83 +567,6 @@ class Migration(migrations.Migration):
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="model_runs",
-                        to="annotate.study",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Rating",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("rubric_number", models.PositiveIntegerField()),
-                ("round", models.PositiveSmallIntegerField(default=1)),
-                (
-                    "purpose",
-                    models.CharField(
-                        choices=[
-                            ("main", "Main"),
-                            ("follow_up", "Follow-up"),
-                            ("late", "Late"),
-                            ("calibration", "Calibration"),
-                        ],
-                        default="main",
-                        max_length=11,
-                    ),
-                ),
-                ("revision", models.PositiveIntegerField(default=1)),
-                ("is_current", models.BooleanField(default=True)),
-                ("answers", models.JSONField()),
-                ("note", models.TextField(blank=True)),
-                ("wants_review", models.BooleanField(default=False)),
-                ("seconds", models.PositiveIntegerField(null=True)),
-                ("rated_at", models.DateTimeField(default=django.utils.timezone.now)),
-                (
-                    "annotator",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.RESTRICT,
-                        related_name="ratings",
-                        to="annotate.annotator",
-                    ),
-                ),
-                (
-                    "declaration",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.RESTRICT,
-                        related_name="ratings",
-                        to="annotate.declaration",
-                    ),
-                ),
-                (
-                    "item",
-                    models.ForeignKey(
-                        db_index=False,
-                        on_delete=django.db.models.deletion.RESTRICT,
-                        related_name="ratings",
-                        to="annotate.item",
-                    ),
-                ),
-                (
-                    "staged_in",
-                    models.ForeignKey(
-                        db_index=False,
-                        null=True,
-                        on_delete=django.db.models.deletion.DO_NOTHING,
-                        related_name="+",
-                        to="annotate.job",
-                    ),
-                ),
-                (
-                    "study",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        related_name="ratings",
                         to="annotate.study",
                     ),
                 ),
@@ -666,6 +699,13 @@ class Migration(migrations.Migration):
                 ("report_json", models.TextField(default="{}")),
             ],
         ),
+        migrations.AddField(
+            model_name="rating",
+            name="study",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="ratings", to="annotate.study"
+            ),
+        ),
         migrations.CreateModel(
             name="OneTimeLink",
             fields=[
@@ -755,6 +795,13 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.AddField(
+            model_name="job",
+            name="study",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="jobs", to="annotate.study"
+            ),
         ),
         migrations.AddField(
             model_name="item",
@@ -953,6 +1000,36 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="CalibrationReference",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("answers", models.JSONField()),
+                ("rationale", models.TextField(blank=True)),
+                (
+                    "framework",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="annotate.framework"
+                    ),
+                ),
+                (
+                    "calibration",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="references",
+                        to="annotate.calibrationitem",
+                    ),
+                ),
+            ],
+            options={
+                "ordering": ["framework_id"],
+            },
+        ),
+        migrations.CreateModel(
             name="Assignment",
             fields=[
                 (
@@ -982,11 +1059,12 @@ class Migration(migrations.Migration):
                         choices=[
                             ("planned", "Planned"),
                             ("leased", "Leased"),
+                            ("released", "Released"),
                             ("done", "Done"),
                             ("skipped", "Skipped"),
                         ],
                         default="planned",
-                        max_length=7,
+                        max_length=8,
                     ),
                 ),
                 ("lease_ends_at", models.DateTimeField(null=True)),
@@ -1003,21 +1081,21 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 (
-                    "follow_up",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.SET_NULL,
-                        related_name="assignments",
-                        to="annotate.followup",
-                    ),
-                ),
-                (
                     "item",
                     models.ForeignKey(
                         db_index=False,
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="assignments",
                         to="annotate.item",
+                    ),
+                ),
+                (
+                    "follow_up",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="assignments",
+                        to="annotate.followup",
                     ),
                 ),
             ],
@@ -1235,5 +1313,11 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="unblinding",
             constraint=models.UniqueConstraint(fields=("item", "user"), name="one_unblinding_per_item"),
+        ),
+        migrations.AddConstraint(
+            model_name="calibrationreference",
+            constraint=models.UniqueConstraint(
+                fields=("calibration", "framework"), name="one_reference_per_framework"
+            ),
         ),
     ]

@@ -2,6 +2,7 @@
 
 from annotate.models.accounts import User
 from annotate.models.assignments import Assignment, FollowUp, Unblinding
+from annotate.models.calibration import CalibrationAttempt, CalibrationItem, CalibrationReference
 from annotate.models.items import Item
 from annotate.models.jobs import Job, JobFileChunk, WorkerPulse
 from annotate.models.links import OneTimeLink
@@ -17,6 +18,9 @@ __all__ = [
     "Annotator",
     "Assignment",
     "AuditEvent",
+    "CalibrationAttempt",
+    "CalibrationItem",
+    "CalibrationReference",
     "Context",
     "Declaration",
     "Escalation",

@@ -21,6 +21,7 @@ class Assignment(models.Model):
     class State(models.TextChoices):
         PLANNED = "planned"
         LEASED = "leased"
+        RELEASED = "released"  # no longer on offer, though it can be planned again
         DONE = "done"
         SKIPPED = "skipped"
 
@@ -30,7 +31,7 @@ class Assignment(models.Model):
     purpose = models.CharField(max_length=11, choices=Purpose, default=Purpose.MAIN)
     follow_up = models.ForeignKey(FollowUp, models.SET_NULL, null=True, related_name="assignments")
     position = models.BigIntegerField()
-    state = models.CharField(max_length=7, choices=State, default=State.PLANNED)
+    state = models.CharField(max_length=8, choices=State, default=State.PLANNED)
     lease_ends_at = models.DateTimeField(null=True)
     finished_at = models.DateTimeField(null=True)
     draft = models.JSONField(null=True)

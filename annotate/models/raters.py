@@ -27,7 +27,11 @@ class Annotator(Stageable):
     daily_limit = models.PositiveIntegerField(null=True, blank=True)
     time_zone = models.CharField(max_length=64, default="UTC")  # where the daily limit's day begins
     opted_out = models.JSONField(default=list)  # levels of the study's risk attribute
-    rated_count = models.PositiveIntegerField(default=0)  # finished assignments; spares each save a count
+    # Kept here to spare each save a count.
+    rated_count = models.PositiveIntegerField(default=0)
+    expected_count = models.PositiveIntegerField(default=0)
+    last_rated_at = models.DateTimeField(null=True)
+    sitting_began_at = models.DateTimeField(null=True)
 
     class Meta:
         indexes = [staged_index("staged_annotators")]

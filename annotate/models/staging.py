@@ -16,7 +16,9 @@ class Stageable(models.Model):
     """A large import commits in chunks and clears `staged_in` at the end; `objects` hides it until then."""
 
     # Each table has a partial index instead: a full one would tempt SQLite into using it for "IS NULL".
-    staged_in = models.ForeignKey("Job", models.DO_NOTHING, null=True, related_name="+", db_index=False)
+    staged_in = models.ForeignKey(
+        "annotate.Job", models.DO_NOTHING, null=True, related_name="+", db_index=False
+    )
 
     objects: ClassVar[PublishedManager[Self]] = PublishedManager()
     with_staged: ClassVar[models.Manager[Self]] = models.Manager()

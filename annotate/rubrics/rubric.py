@@ -50,6 +50,10 @@ class Rubric:
     def by_key(self) -> dict[str, Factor]:
         return {factor.key: factor for factor in self.factors}
 
+    def has_scale_of(self, factor: Factor) -> bool:
+        """Whether answers to this factor of another version mean the same here."""
+        return factor.key in self.by_key and self.by_key[factor.key].same_scale(factor)
+
     def find(self, name: str) -> Factor | None:
         """The factor with this key, label or alias."""
         folded = fold(name)

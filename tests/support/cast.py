@@ -13,10 +13,12 @@ from annotate.rubrics import DEFAULT_RUBRIC, builtin_rubric, parse_rubric
 PASSWORD = "correct horse battery"
 
 
-def make_study(name="pilot", rubric=DEFAULT_RUBRIC, **settings):
+def make_study(name="pilot", rubric=DEFAULT_RUBRIC, *, calibration=False, **settings):
     """`rubric` is a built-in name or TOML text."""
     chosen = parse_rubric(rubric) if "\n" in rubric else builtin_rubric(rubric)
     study = studies.create_study(name=name, rubric=chosen, actor=None)
+    if not calibration:
+        study.items.all().delete()
     for field, value in settings.items():
         setattr(study, field, value)
     study.save(update_fields=settings)

@@ -1,0 +1,175 @@
+"""Handing a rater their next item, and taking their answers."""
+
+from collections.abc import Mapping
+from datetime import timedelta
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from annotate.domain import declarations, places, planning, ratings, trail, wellbeing
+from annotate.domain.access import Access
+from annotate.domain.database import writing
+from annotate.domain.errors import Conflict, Forbidden, Invalid, NotFound
+from annotate.models import Annotator, Assignment, FollowUp, Purpose, Rating, Study, Unblinding
+
+State = Assignment.State
+MAX_SKIP_REASON = 1000
+
+
+def next_assignment(access: Access, *, look_for_urgent: bool = True) -> Assignment | None:
+    """Lease the rater's next item, or return the one they hold. None when there is nothing for them now."""
+    study, rater = access.study, access.as_rater()
+    declarations.require_ready(study, rater)
+    if study.status != Study.Status.OPEN or wellbeing.daily_limit_reached(rater):
+        return None
+    with writing(study):
+        if look_for_urgent:
+            planning.plan_urgent(study, rater)
+        while assignment := _first_in_order(study, rater):
+            if _lease(access, assignment):
+                return assignment
+            Assignment.objects.filter(pk=assignment.pk).update(state=State.RELEASED)
+    return None
+
+
+def find(access: Access, assignment_id: int) -> Assignment:
+    """One of the rater's own assignments that they have been shown."""
+    for assignment in Assignment.objects.filter(pk=assignment_id):
+        if assignment.annotator_id == access.as_rater().pk and assignment.lease_ends_at:
+            return assignment
+    raise NotFound("You have no such assignment.")
+
+
+def finished(rater: Annotator) -> QuerySet[Assignment]:
+    return rater.assignments.filter(finished_at__isnull=False).order_by("-finished_at")
+
+
+def rating_of(assignment: Assignment) -> Rating | None:
+    same = {"item": assignment.item_id, "annotator": assignment.annotator_id, "round": assignment.round}
+    return Rating.objects.filter(**same, is_current=True).first()
+
+
+def is_final(access: Access, assignment: Assignment) -> bool:
+    return Unblinding.objects.filter(item=assignment.item_id, user=access.user).exists()
+
+
+def submit(
+    *,
+    access: Access,
+    assignment_id: int,
+    answers: Mapping[str, object],
+    note: str = "",
+    wants_review: bool = False,
+    replaces: int = 0,
+    seconds: int | None = None,
+) -> Rating:
+    """Store the rater's answers; with `replaces`, as a correction of that revision."""
+    study, rater = access.study, access.as_rater()
+    declarations.require_ready(study, rater)
+    with writing(study):
+        assignment = _open_assignment(access, assignment_id)
+        if assignment.state == State.SKIPPED:
+            raise Conflict("You skipped this item, so it takes no rating.")
+        is_held = _is_held(assignment)
+        if not is_held and is_final(access, assignment):
+            raise Forbidden("You have seen others' scores on this item, so your rating of it cannot change.")
+        # Work is never thrown away: if the item has filled up meanwhile, the rating is kept beside the others.
+        in_time = is_held or assignment.state == State.DONE or places.has_room(study, rater, assignment)
+        rating = ratings.save_rating(
+            study=study,
+            annotator=rater,
+            item_id=assignment.item_id,
+            answers=answers,
+            note=note,
+            wants_review=wants_review,
+            round=assignment.round,
+            purpose=assignment.purpose if in_time else Purpose.LATE,
+            replaces=replaces,
+            seconds=seconds,
+            actor=access.user,
+        )
+        if assignment.state != State.DONE:
+            _finish(assignment, State.DONE)
+            wellbeing.count_rating(rater)
+            planning.plan_repeat(study, assignment)
+            if assignment.follow_up:
+                _close_if_met(assignment.follow_up)
+    return rating
+
+
+def skip(*, access: Access, assignment_id: int, reason: str) -> None:
+    if not 0 < len(reason.strip()) <= MAX_SKIP_REASON:
+        raise Invalid(
+            fields={"reason": f"Give a reason for skipping, of up to {MAX_SKIP_REASON:,} characters."}
+        )
+    with writing(access.study):
+        assignment = _open_assignment(access, assignment_id)
+        if assignment.state == State.DONE:
+            raise Conflict("You have already rated this item. You can correct that rating, but not skip it.")
+        if assignment.state != State.SKIPPED:
+            _finish(assignment, State.SKIPPED, skip_reason=reason.strip())
+            trail.record(access.study, access.user, "assignment.skipped", item=assignment.item_id)
+
+
+def save_draft(*, access: Access, assignment_id: int, draft: Mapping[str, object]) -> bool:
+    """Keep unfinished answers. Being at work extends a lease, but does not revive one that has run out."""
+    now = timezone.now()
+    unfinished = access.as_rater().assignments.filter(
+        pk=assignment_id, finished_at=None, lease_ends_at__isnull=False
+    )
+    with writing(access.study):
+        live = unfinished.filter(lease_ends_at__gt=now)
+        ends_at = now + timedelta(minutes=access.study.lease_minutes)
+        return bool(live.update(draft=draft, lease_ends_at=ends_at) or unfinished.update(draft=draft))
+
+
+def _open_assignment(access: Access, assignment_id: int) -> Assignment:
+    assignment = find(access, assignment_id)
+    if access.study.status != Study.Status.OPEN:
+        raise Conflict(f"This study is {access.study.status}, so it takes no ratings at present.")
+    return assignment
+
+
+def _first_in_order(study: Study, rater: Annotator) -> Assignment | None:
+    # "leased" sorts before "planned", so a held item comes first.
+    waiting = rater.assignments.filter(state__in=[State.LEASED, State.PLANNED])
+    in_order = waiting.select_related("item").order_by("state", "position")
+    first = in_order.first()
+    # A repeat waits for the items that should come before it.
+    if first is None or (
+        first.round > 1 and first.state == State.PLANNED and not waiting.filter(round=1).exists()
+    ):
+        return in_order.first() if planning.plan_stretch(study, rater) else first
+    return first
+
+
+def _is_held(assignment: Assignment) -> bool:
+    ends_at = assignment.lease_ends_at
+    return assignment.state == State.LEASED and ends_at is not None and ends_at > timezone.now()
+
+
+def _lease(access: Access, assignment: Assignment) -> bool:
+    study, rater = access.study, access.as_rater()
+    if planning.is_opted_out(study, rater, assignment.item.attributes) or is_final(access, assignment):
+        return False
+    if _is_held(assignment):
+        return True
+    if not places.has_room(study, rater, assignment):
+        # With a draft, the rater may still finish, though they hold no place.
+        return assignment.state == State.LEASED and assignment.draft is not None
+    assignment.state = State.LEASED
+    assignment.lease_ends_at = timezone.now() + timedelta(minutes=study.lease_minutes)
+    assignment.save(update_fields=["state", "lease_ends_at"])
+    return True
+
+
+def _finish(assignment: Assignment, state: State, skip_reason: str = "") -> None:
+    assignment.state, assignment.finished_at = state, timezone.now()
+    assignment.draft, assignment.skip_reason = None, skip_reason
+    assignment.save(update_fields=["state", "finished_at", "draft", "skip_reason"])
+
+
+def _close_if_met(follow_up: FollowUp) -> None:
+    if follow_up.assignments.filter(state=State.DONE).count() >= follow_up.wanted:
+        follow_up.is_open = False
+        follow_up.save(update_fields=["is_open"])
