@@ -1,7 +1,11 @@
 """A study's list of clinical frameworks."""
 
+from django.utils.text import slugify
+
+from annotate.domain import trail
 from annotate.domain.errors import Invalid
-from annotate.models import Framework, Study
+from annotate.domain.study_status import setting_up
+from annotate.models import Framework, Study, User
 from annotate.rubrics import fold
 
 DEFAULTS = [
@@ -50,6 +54,56 @@ def ensure_framework(study: Study, name: str) -> Framework:
     if fold(name) == Framework.UNDECLARED:
         return study.frameworks.create(name=Framework.UNDECLARED, label="Undeclared", is_offered=False)
     return study.frameworks.create(name=name, label=name)
+
+
+def add_framework(*, study: Study, label: str, description: str = "", actor: User | None) -> Framework:
+    name = slugify(label, allow_unicode=True)[:100]
+    framework = Framework(study=study, name=name, label=label.strip(), description=description.strip())
+    with setting_up(study):
+        _check(study, framework)
+        framework.save()
+        trail.record(study, actor, "framework.added", framework=framework.pk)
+    return framework
+
+
+def edit_framework(
+    *, framework: Framework, name: str, label: str, description: str, is_offered: bool, actor: User | None
+) -> Framework:
+    """Ratings and declarations follow a renamed framework, and keep one that is no longer offered."""
+    study = framework.study
+    with setting_up(study):
+        edited = study.frameworks.get(pk=framework.pk)
+        old_name = edited.name
+        if old_name == Framework.UNDECLARED:
+            raise Invalid("“Undeclared” stands for raters who named no framework, and cannot be edited.")
+        edited.name, edited.label = name.strip(), label.strip()
+        edited.description, edited.is_offered = description.strip(), is_offered
+        _check(study, edited)
+        edited.save()
+        if edited.name != old_name:
+            _rename_in_contexts(study, old_name, edited.name)
+        trail.record(study, actor, "framework.edited", recompute=True, framework=edited.pk, offered=is_offered)
+    return edited
+
+
+def _check(study: Study, framework: Framework) -> None:
+    others = list(study.frameworks.exclude(pk=framework.pk))
+    taken = {_comparable(text) for other in others for text in (other.name, other.label)}
+    for field, text in (("label", framework.label), ("name", framework.name)):
+        if not fold(text) or len(text) > 100:
+            raise Invalid(fields={field: "Use a letter or a digit, and at most 100 characters."})
+        if _comparable(text) in taken | {Framework.UNDECLARED}:
+            raise Invalid(fields={field: f"“{text}” is taken by another framework."})
+    if len(framework.description) > 2000:
+        raise Invalid(fields={"description": "Use at most 2,000 characters."})
+    if not any(each.is_offered for each in (framework, *others)):
+        raise Invalid(fields={"is_offered": "Raters need at least one framework to declare."})
+
+
+def _rename_in_contexts(study: Study, old: str, new: str) -> None:
+    for context in study.contexts.all():
+        context.weights = {new if name == old else name: weight for name, weight in context.weights.items()}
+        context.save(update_fields=["weights"])
 
 
 def _comparable(name: str) -> str:

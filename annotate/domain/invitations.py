@@ -11,6 +11,7 @@ from django.db.models import QuerySet
 from annotate.domain import links, members, trail
 from annotate.domain.database import writing
 from annotate.domain.errors import Invalid, NotFound
+from annotate.domain.study_status import setting_up
 from annotate.models import OneTimeLink, Role, Study, User
 
 INVITATION_LIFETIME = timedelta(days=14)
@@ -39,7 +40,7 @@ def invite(
         raise Invalid(fields={"people": "Put each person on a line of at most 254 characters."})
     granted = [role.value for role in Role if role in roles]
     shared = {"study": study, "roles": granted, "created_by": actor}
-    with writing(study):
+    with setting_up(study):
         issued = [
             links.issue(purpose=_INVITATION, lifetime=INVITATION_LIFETIME, label=label, **shared)
             for label in people

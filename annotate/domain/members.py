@@ -22,7 +22,7 @@ def require_a_role(roles: Collection[Role]) -> None:
 def set_roles(*, study: Study, user: User, roles: Collection[Role], actor: User | None) -> Membership:
     require_a_role(roles)
     with writing(study):
-        _give_up(study, user, set(roles_of(study, user)) - set(roles))
+        _give_up(study, user, set(roles_of(study, user)) - set(roles), actor)
         member, _ = Membership.objects.update_or_create(
             study=study,
             user=user,
@@ -39,15 +39,17 @@ def set_roles(*, study: Study, user: User, roles: Collection[Role], actor: User 
 def remove_member(*, study: Study, user: User, actor: User | None) -> None:
     """End a person's access. Their ratings stay, and are theirs again if they are invited back."""
     with writing(study):
-        _give_up(study, user, roles_of(study, user))
+        _give_up(study, user, roles_of(study, user), actor)
         links.revoke(study.links.filter(user=user))
         if study.memberships.filter(user=user).delete()[0]:
             trail.record(study, actor, "member.removed", user=user.pk)
 
 
-def _give_up(study: Study, user: User, roles: Collection[Role]) -> None:
+def _give_up(study: Study, user: User, roles: Collection[Role], actor: User | None) -> None:
     if Role.ADMIN in roles:
-        if not study.memberships.filter(is_admin=True, user__is_active=True).exclude(user=user).exists():
+        others = study.memberships.filter(is_admin=True, user__is_active=True).exclude(user=user)
+        operator_takes_over = actor is not None and actor.is_operator and actor != user
+        if not operator_takes_over and not others.exists():
             raise Conflict("A study needs an admin, and this is its last. Make someone else an admin first.")
         if not user.is_operator:
             # Otherwise they could come back through a link that they made.
