@@ -65,11 +65,12 @@ def escalate(panel: Panel, thresholds: Thresholds = Thresholds()) -> list[Flag]:
     share = (spread / np.where(ordinal, [scale.span for scale in panel.scales], 1)).round(DECIMALS + 3)
     taken = np.zeros(len(panel.items), dtype=bool)
 
-    def claim(applies: Bools, urgency: list[Floats], cap: int | None = None) -> list[int]:
+    def claim(applies: Bools, urgency: Floats, cap: int | None = None) -> list[int]:
+        """The items that no earlier tier took: by urgency, then MAD, then id."""
         items = np.flatnonzero(applies & ~taken)
         taken[items] = True  # an item over a cap does not come back in a later tier
         ids = [panel.items[item] for item in items.tolist()]
-        keys = [(-np.nan_to_num(key[items])).round(DECIMALS).tolist() for key in (*urgency, mad)]
+        keys = [(-np.nan_to_num(key[items])).round(DECIMALS).tolist() for key in (urgency, mad)]
         return [row[-1] for row in sorted(zip(*keys, map(len, ids), ids, items.tolist(), strict=True))][:cap]
 
     def flag(item: int, tier: str, column: int, explanation: str) -> Flag:
@@ -79,10 +80,8 @@ def escalate(panel: Panel, thresholds: Thresholds = Thresholds()) -> list[Flag]:
     flags = []
     given, harmful, safe, gravity = _safety(factors, len(panel.items))
     for tier, applies in (("safety_split", (harmful > 0) & (safe > 0)), ("harm", harmful > 0)):
-        # The gravest score counts first, and then the share of raters who saw harm.
-        urgency = np.where(applies, 2 * gravity + harmful / np.maximum(given, 1), 0)
-        worst = urgency.argmax(axis=1)
-        for item in claim(applies.any(axis=1), [urgency.max(axis=1)]):
+        worst = np.where(applies, 2 * gravity + harmful / np.maximum(given, 1), 0).argmax(axis=1)
+        for item in claim(applies.any(axis=1), (gravity * applies).max(axis=1)):
             counts = (int(table[item, worst[item]]) for table in (given, harmful, safe))
             flags.append(flag(item, tier, worst[item], _explain_safety(*counts)))
 
@@ -90,7 +89,7 @@ def escalate(panel: Panel, thresholds: Thresholds = Thresholds()) -> list[Flag]:
     wide_scores, wide_labels = of_range >= thresholds.wide_spread_share, apart >= thresholds.label_distance
     excess = np.fmax(of_range / thresholds.wide_spread_share, apart / thresholds.label_distance)
     widest = np.where(ordinal == wide_scores[:, None], np.nan_to_num(share), -1).argmax(axis=1)
-    for item in claim(wide_scores | wide_labels, [excess], thresholds.wide_spread_cap):
+    for item in claim(wide_scores | wide_labels, excess, thresholds.wide_spread_cap):
         explanation = (
             f"Scores lie {mad[item]:.2f} points from their mean on average, "
             f"{of_range[item]:.0%} of the scale's range."
@@ -101,7 +100,7 @@ def escalate(panel: Panel, thresholds: Thresholds = Thresholds()) -> list[Flag]:
 
     p, oddest = surprise(factors, len(panel.items))
     unexpected = (p.round(DECIMALS + 3) < thresholds.surprise_p) & (mad > 0)
-    for item in claim(unexpected, [-np.log(np.maximum(p, 1e-300))], thresholds.surprise_cap):
+    for item in claim(unexpected, -np.log(np.maximum(p, 1e-300)), thresholds.surprise_cap):
         chance = "p < .001" if p[item] < 0.001 else f"p = {p[item]:.3f}".replace("0.", ".")
         explanation = (
             f"The scores differ in a way that the raters' usual leniency does not explain ({chance})."

@@ -153,7 +153,7 @@ def _warnings(report: Json) -> list[Notice]:
         ),
         "one_score": (
             flat,
-            f"{', '.join(flat)} mostly gave every factor one score, which suggests one overall judgement.",
+            f"{', '.join(flat)} often gave every factor one score, which suggests one overall judgement.",
         ),
         "pairs_limited": (
             counts["raters"] > pairs.MAX_RATERS,

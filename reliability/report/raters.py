@@ -10,7 +10,8 @@ from reliability.report.shape import Json, OneScore, StandingDifference
 from reliability.report.values import DECIMALS, distributions, number, poolable, sign
 
 NOTABLE_GAP = 1 / 8  # of the scale's range
-ONE_SCORE_SHARE = 0.8
+ONE_SCORE_MOSTLY = 0.8
+ONE_SCORE_OFTEN, ONE_SCORE_TIMES_OTHERS = 1 / 3, 3
 ONE_SCORE_RATINGS = 10
 ONE_SCORE_FACTORS = 3
 
@@ -98,12 +99,16 @@ class Raters:
         counted = scored.sum(axis=1) >= ONE_SCORE_FACTORS
         flat = ((codes == codes.max(axis=1, initial=0, keepdims=True)) | ~scored).all(axis=1)
         ratings = totals(panel.rater[counted], None, raters)
-        shares = ratio(totals(panel.rater[counted & flat], None, raters), ratings)
+        flats = totals(panel.rater[counted & flat], None, raters)
+        shares, others = ratio(flats, ratings), ratio(flats.sum() - flats, ratings.sum() - ratings)
+        unusual = (shares >= ONE_SCORE_OFTEN) & (shares >= ONE_SCORE_TIMES_OTHERS * others)
+        flagged = (ratings >= ONE_SCORE_RATINGS) & (unusual | (shares >= ONE_SCORE_MOSTLY))
         return [
             {
                 "share": number(share),
+                "others_share": number(rest),
                 "ratings": int(count),
-                "flagged": bool(count >= ONE_SCORE_RATINGS and share >= ONE_SCORE_SHARE),
+                "flagged": bool(flag),
             }
-            for share, count in zip(shares, ratings, strict=True)
+            for share, rest, count, flag in zip(shares, others, ratings, flagged, strict=True)
         ]

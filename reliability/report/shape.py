@@ -160,8 +160,9 @@ class RaterFactor(TypedDict):
 
 class OneScore(TypedDict):
     share: float | None  # of ratings that give every ordinal factor the same score
+    others_share: float | None
     ratings: int
-    flagged: bool
+    flagged: bool  # 80% of 10 ratings or more; or a third, and three times the others' share
 
 
 class Rater(TypedDict):
