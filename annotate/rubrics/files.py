@@ -20,6 +20,9 @@ MAX_CHARACTERS = 200_000
 MAX_FACTORS = 50
 MAX_VALUES = 101
 
+# tomllib needs quadratic time and memory for a.a.a.a…, in a line of its own, a header or an inline table.
+_LONG_DOTTED_KEY = re.compile(r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){20}""")
+
 # A factor with one of these names could not be told from that column in a table.
 TABLE_FIELDS = (
     *("item", "item_id", "record_id", "id", "prompt", "response", "text", "messages"),
@@ -45,8 +48,10 @@ def builtin_rubric(name: str) -> Rubric:
 def parse_rubric(text: str) -> Rubric:
     if len(text) > MAX_CHARACTERS:
         raise RubricError(f"A rubric can be at most {MAX_CHARACTERS:,} characters long.")
+    if _LONG_DOTTED_KEY.search(text):
+        raise RubricError("A key of the rubric has too many dots in it.")
     try:
-        return rubric_from_dict(tomllib.loads(text))
+        return rubric_from_dict(tomllib.loads(text.removeprefix("\ufeff")))
     except RubricError:
         raise
     except (ValueError, RecursionError) as error:
