@@ -1,0 +1,267 @@
+"""What each column of a table holds, from its header and the options."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import cached_property
+
+from annotate.formats.layouts import options as layout
+from annotate.formats.layouts.options import ImportOptions
+from annotate.formats.layouts.peers import ANSWER_GROUPS, ATTRIBUTE_GROUPS
+from annotate.formats.reading import limits
+from annotate.rubrics import AnswerError, Factor, Rubric, clean_answer, fold, format_answer
+
+ID_NAMES = ("item", "itemid", "recordid", "id")
+TEXT_FIELDS = ("prompt", "response", "text", "messages")
+RATING_FIELDS = ("rater", "framework", "rater_kind", "round", "purpose", "note", "rubric_version", "rated_at")
+
+_FIELDS = {fold(name): name for name in (*TEXT_FIELDS, *RATING_FIELDS)}
+_RATER_NAMES = ("annotator", "raterid", "annotatorid", "ratername", "annotatorname")
+_FACTOR_NAMES = ("factor", "factorkey", "criterion", "dimension", "question", "variable", "metric", "scale")
+_VALUE_NAMES = ("value", "score", "answer", "rating", "label")
+_LABEL_LAYOUTS = (layout.COLUMN_PER_LABEL, layout.POTATO)
+_PEER_NAMES = {
+    layout.LABEL_STUDIO: {"annotator": "rater", "createdat": "rated_at"}
+    | dict.fromkeys(("annotationid", "updatedat", "leadtime"), "ignore"),
+    layout.POTATO: {"instanceid": "item", "userid": "rater"},
+}
+
+
+class Role(StrEnum):
+    FIELD = "field"  # target: item, a text, a fact of the rating, or factor or value in a row per score
+    ANSWER = "answer"  # target: the factor's key
+    LABEL = "label"  # target: the factor's key; the column ticks one of its values
+    RATER = "rater"  # target: the rater whose answers the column holds
+    ATTRIBUTE = "attribute"  # target: its name
+    IGNORED = "ignored"
+    UNKNOWN = "unknown"  # named as a score of something that the rubric lacks
+
+
+@dataclass
+class Column:
+    index: int
+    header: str  # "Column 3" where the file gives none
+    name: str  # after --column
+    chosen: bool = False
+    unnamed: bool = False
+    role: Role = Role.ATTRIBUTE
+    target: str = ""
+    label: str = ""
+
+    @property
+    def field(self) -> str:
+        """What to write after `--column HEADER=` for this reading of the column."""
+        if self.role == Role.LABEL:
+            return f"{self.target}.{self.label}"
+        words = {Role.RATER: "rater-column", Role.ATTRIBUTE: "attribute", Role.IGNORED: "ignore"}
+        return words.get(self.role, self.target)
+
+    def assign(self, role: Role, target: str = "", label: str = "") -> None:
+        self.role, self.target, self.label = role, " ".join(target.split()), label
+
+
+@dataclass(frozen=True)
+class Rubrics:
+    """The rubric in force, and the study's earlier versions, which its own exports can name."""
+
+    current: Rubric
+    versions: Mapping[int, Rubric] = field(default_factory=dict)
+
+    @cached_property
+    def _names(self) -> dict[str, Factor]:
+        rubrics = [*(self.versions[number] for number in sorted(self.versions)), self.current]
+        return {name: factor for rubric in rubrics for factor in rubric.factors for name in factor.names}
+
+    def find(self, name: str) -> Factor | None:
+        return self._names.get(fold(name))
+
+
+@dataclass
+class Plan:
+    layout: str
+    columns: list[Column]
+    factor: Factor | None  # named by --factor
+
+    def having(self, *roles: Role) -> list[Column]:
+        return [column for column in self.columns if column.role in roles]
+
+    def column(self, name: str) -> Column | None:
+        return next((column for column in self.having(Role.FIELD) if column.target == name), None)
+
+    @property
+    def has_scores(self) -> bool:
+        return bool(self.having(Role.ANSWER, Role.LABEL, Role.RATER) or self.column("value"))
+
+
+def header_weight(rubrics: Rubrics, options: ImportOptions) -> dict[str, int]:
+    """Folded names that mark a row as the header."""
+    ids = (*ID_NAMES, "instanceid", "userid", *map(fold, options.columns))
+    factors = [name for factor in rubrics.current.factors for name in factor.names]
+    return dict.fromkeys((*_FIELDS, *factors, "factor", "annotator"), 1) | dict.fromkeys(
+        filter(None, ids), 100
+    )
+
+
+def plan_columns(headers: list[str], rubrics: Rubrics, options: ImportOptions) -> Plan:
+    """The best reading of the headers. It never refuses, so that a preview can show it; see `checks`."""
+    columns = [_named(index, header, options) for index, header in enumerate(headers)]
+    folded = {fold(column.header) for column in columns}
+    plan = Plan(options.layout or _peer(folded), columns, rubrics.find(options.factor))
+    for column in columns:
+        _classify(column, plan, rubrics)
+    _choose_item(plan)
+    if not plan.column("rater") and not options.rater and plan.layout != layout.COLUMN_PER_RATER:
+        rater = _first_attribute(plan, _RATER_NAMES)
+        if rater and (plan.has_scores or _first_attribute(plan, _VALUE_NAMES)):
+            rater.assign(Role.FIELD, "rater")
+    rated = bool(plan.column("rater") or options.rater)
+    if plan.layout in ("", layout.ROW_PER_SCORE) and not plan.having(Role.ANSWER, Role.LABEL):
+        _choose_score_columns(plan, rated)
+    if not plan.layout:
+        plan.layout = _table_layout(plan)
+    if plan.layout == layout.COLUMN_PER_RATER:
+        _choose_raters(plan)
+    if plan.layout == layout.POTATO:  # its annotations hold answers alone, never attributes
+        _ignore(column for column in plan.having(Role.ATTRIBUTE) if not column.chosen)
+    if not plan.has_scores:
+        _ignore(column for column in plan.having(Role.FIELD) if column.target in RATING_FIELDS)
+    return plan
+
+
+def renaming(header: str, index: int, options: ImportOptions) -> str | None:
+    """The key of `--column` that names this column."""
+    if header in options.columns:
+        return header
+    names = {fold(header), f"column{index + 1}"} - {""}
+    return next((key for key in options.columns if fold(key) in names), None)
+
+
+def _named(index: int, header: str, options: ImportOptions) -> Column:
+    key = renaming(header, index, options)
+    unnamed = not header or bool(re.fullmatch(r"Unnamed: \d+(\.\d+)?|__index_level_\d+__|\.\.\.\d+", header))
+    header = header or f"Column {index + 1}"
+    if key is None:
+        return Column(index, header, "ignore" if unnamed else header, unnamed=unnamed)
+    return Column(index, header, options.columns[key].strip(), chosen=True)
+
+
+def _peer(folded: set[str]) -> str:
+    if {"annotationid", "annotator"} <= folded:
+        return layout.LABEL_STUDIO
+    return layout.POTATO if {"instanceid", "userid"} <= folded and "item" not in folded else ""
+
+
+def _classify(column: Column, plan: Plan, rubrics: Rubrics) -> None:
+    name = column.name
+    if not column.chosen:
+        name = _PEER_NAMES.get(plan.layout, {}).get(fold(name), name)
+    word = fold(name)
+    group, _, member = name.partition(".")
+    if len(name) > limits.NAME_CHARACTERS:
+        column.assign(Role.ATTRIBUTE, name)
+    elif word == "ignore" or (column.chosen and not name):
+        column.assign(Role.IGNORED)
+    elif word == "item" or (column.chosen and word in ID_NAMES):
+        column.assign(Role.FIELD, "item")
+    elif word in _FIELDS:
+        column.assign(Role.FIELD, _FIELDS[word])
+    elif factor := rubrics.find(name):
+        column.assign(Role.ANSWER, factor.key)
+    elif column.chosen and word in ("attribute", "ratercolumn"):
+        column.assign(Role.ATTRIBUTE if word == "attribute" else Role.RATER, column.header)
+    elif member and fold(group) in ATTRIBUTE_GROUPS:
+        column.assign(Role.ATTRIBUTE, member)
+    elif ticked := _label_of(name, plan, rubrics):
+        column.assign(Role.LABEL, *ticked)
+    elif member and (fold(group) in ANSWER_GROUPS or plan.layout == layout.POTATO) and rubrics.find(member):
+        column.name = member
+        _classify(column, plan, rubrics)
+    elif member and (fold(group) in ANSWER_GROUPS or _has_label_columns(rubrics.find(group), plan)):
+        column.assign(Role.UNKNOWN, "attribute")
+    else:
+        column.assign(Role.ATTRIBUTE, name)
+
+
+def _is_multilabel(factor: Factor | None) -> bool:
+    return factor is not None and factor.kind == "multilabel"
+
+
+def _has_label_columns(factor: Factor | None, plan: Plan) -> bool:
+    return _is_multilabel(factor) or (factor is not None and plan.layout in _LABEL_LAYOUTS)
+
+
+def _label_of(name: str, plan: Plan, rubrics: Rubrics) -> tuple[str, str] | None:
+    """The factor and the value in a header such as "type.sexist"."""
+    readings = []
+    for joint in re.finditer(r"[\W_]", name):
+        factor = rubrics.find(name[: joint.start()])
+        # "empathy_2" could as well be a second rater's column, so it takes the layout's name to mean a label.
+        if factor and (joint[0] == "." or _is_multilabel(factor) or plan.layout == layout.COLUMN_PER_LABEL):
+            readings.append((factor, name[joint.end() :].strip(" :[]()")))
+    if plan.factor and (
+        plan.layout == layout.COLUMN_PER_LABEL if plan.layout else _is_multilabel(plan.factor)
+    ):
+        readings.append((plan.factor, name))
+    for factor, label in readings:
+        try:
+            if (answer := clean_answer(factor, label)) is not None:
+                return factor.key, format_answer(answer)
+        except AnswerError:
+            continue
+    return None
+
+
+def _choose_item(plan: Plan) -> None:
+    named = [column for column in plan.having(Role.FIELD) if column.target == "item"]
+    if any(column.chosen for column in named):
+        for column in named:
+            if not column.chosen:
+                column.assign(Role.ATTRIBUTE, column.header)
+    elif not named and (fallback := _first_attribute(plan, ID_NAMES, chosen=False)):
+        fallback.assign(Role.FIELD, "item")
+    if plan.layout == layout.LABEL_STUDIO and (task := _first_attribute(plan, ["id"], chosen=False)):
+        task.assign(Role.IGNORED)  # the task's number differs from one project to the next
+
+
+def _choose_score_columns(plan: Plan, rated: bool) -> None:
+    # A file of items may well have a "question" and an "answer"; only a rater makes them scores.
+    certain = rated or bool(plan.layout)
+    factor = None if plan.factor else _first_attribute(plan, _FACTOR_NAMES if certain else ["factor"])
+    value = _first_attribute(plan, _VALUE_NAMES)
+    if value and (factor or (plan.factor and certain)):
+        plan.layout = layout.ROW_PER_SCORE
+        value.assign(Role.FIELD, "value")
+        if factor:
+            factor.assign(Role.FIELD, "factor")
+
+
+def _table_layout(plan: Plan) -> str:
+    if plan.having(Role.LABEL):
+        return layout.COLUMN_PER_LABEL
+    if plan.having(Role.RATER) or (plan.factor and not plan.having(Role.ANSWER)):
+        return layout.COLUMN_PER_RATER
+    return layout.PLAIN
+
+
+def _choose_raters(plan: Plan) -> None:
+    for column in plan.having(Role.ATTRIBUTE, Role.LABEL):
+        stays = fold(column.name.partition(".")[0]) in ("attribute", *ATTRIBUTE_GROUPS, *ID_NAMES)
+        if not stays:
+            column.assign(Role.RATER, column.name)
+
+
+def _first_attribute(plan: Plan, names: Iterable[str], chosen: bool | None = None) -> Column | None:
+    """Of the columns with no other meaning, the one with the earliest of these names. --column wins."""
+    ranks = {name: rank for rank, name in enumerate(names)}
+    found = [
+        column
+        for column in plan.having(Role.ATTRIBUTE)
+        if fold(column.name) in ranks and chosen in (None, column.chosen)
+    ]
+    return min(found, key=lambda column: (not column.chosen, ranks[fold(column.name)]), default=None)
+
+
+def _ignore(columns: Iterable[Column]) -> None:
+    for column in columns:
+        column.assign(Role.IGNORED)
