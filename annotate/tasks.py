@@ -4,11 +4,13 @@ from collections.abc import Callable
 
 from celery import shared_task
 
-from annotate.domain import jobs, snapshots, worker_pulse
+from annotate.domain import importing, jobs, snapshots, worker_pulse
 from annotate.models import Job
 
 # A job's kind -> its queue, and the domain function that does it.
-JOB_KINDS: dict[str, tuple[str, Callable[[Job], None]]] = {}
+JOB_KINDS: dict[str, tuple[str, Callable[[Job], None]]] = {
+    importing.KIND: ("files", importing.run_job),
+}
 
 
 @shared_task
@@ -19,6 +21,8 @@ def sweep() -> None:
         recompute.delay(study_id)
     for job in jobs.take_due():
         run_job.apply_async([job.pk], queue=JOB_KINDS[job.kind][0])
+    for study_id in importing.studies_with_abandoned_rows():
+        discard_abandoned_import.apply_async([study_id], queue="files", expires=5)
 
 
 @shared_task
@@ -30,3 +34,8 @@ def recompute(study_id: int) -> None:
 def run_job(job_id: int) -> None:
     if job := jobs.claim(job_id):
         jobs.run(job, JOB_KINDS[job.kind][1])
+
+
+@shared_task
+def discard_abandoned_import(study_id: int) -> None:
+    importing.discard_abandoned(study_id)

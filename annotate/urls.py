@@ -6,6 +6,7 @@ from annotate.web.people import joining
 # Each of these lives under /studies/<slug>/.
 study_patterns = [
     path("", home.study, name="study"),
+    path("imports/", include("annotate.web.imports.urls")),
 ]
 
 urlpatterns = [

@@ -28,9 +28,13 @@ def build_item(
         text=text,
         messages=messages,
         prompt_group=prompt_group(key, prompt, text, messages),
-        shuffle_key=digest(f"{study.seed}:{key}"),
+        shuffle_key=shuffle_key(study, key),
         **fields,
     )
+
+
+def shuffle_key(study: Study, key: str) -> int:
+    return digest(f"{study.seed}:{key}")
 
 
 def prompt_group(key: str, prompt: str, text: str, messages: list[dict[str, str]]) -> int:

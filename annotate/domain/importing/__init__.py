@@ -1,0 +1,35 @@
+"""The one importer behind the command line, the browser and the API."""
+
+from annotate.domain.importing.importer import ImportRefused, import_file
+from annotate.domain.importing.staging import discard_abandoned, studies_with_abandoned_rows
+from annotate.domain.importing.summary import Summary
+from annotate.domain.importing.uploads import (
+    KIND,
+    Preview,
+    cancel,
+    confirm,
+    find,
+    options_of,
+    preview,
+    revise,
+    run_job,
+    upload,
+)
+
+__all__ = [
+    "KIND",
+    "ImportRefused",
+    "Preview",
+    "Summary",
+    "cancel",
+    "confirm",
+    "discard_abandoned",
+    "find",
+    "import_file",
+    "options_of",
+    "preview",
+    "revise",
+    "run_job",
+    "studies_with_abandoned_rows",
+    "upload",
+]

@@ -1,0 +1,153 @@
+"""Stages an import's changes, then publishes them in one transaction."""
+
+import json
+from functools import cache
+
+from django.db import connection
+from django.db.models import F
+from django.utils import timezone
+
+from annotate.domain import items, jobs, trail
+from annotate.domain.database import writing
+from annotate.domain.errors import Conflict
+from annotate.domain.importing.comparison import Changes, NewRating
+from annotate.domain.importing.raters import Raters
+from annotate.domain.importing.staging import insert_rows
+from annotate.domain.importing.summary import Summary
+from annotate.formats.layouts import FileItem
+from annotate.models import Item, Job, Purpose, Rating
+
+# Added to the revision of a staged rating whose rater is at work, so that their own save cannot collide with it.
+_ASIDE = 1_000_000_000
+_IDS_AT_ONCE = 5000
+
+_ITEM_CONTENT = ("prompt", "response", "text", "messages", "attributes", "prompt_group")
+_RATING_COLUMNS = (
+    *("item_id", "annotator_id", "declaration_id", "rubric_number", "round", "purpose", "revision"),
+    *("answers", "note", "wants_review", "rated_at"),
+)
+
+_encode = json.JSONEncoder(check_circular=False).encode
+
+
+class Writer:
+    def __init__(self, job: Job, raters: Raters) -> None:
+        self.job, self.study, self.raters = job, job.study, raters
+        self.updated_items: list[tuple[object, ...]] = []
+        self.rewritten: list[int] = []
+        self.superseded: list[int] = []
+        self.set_aside = False
+        self.now = connection.ops.adapt_datetimefield_value(timezone.now())
+        self.framework = cache(raters.framework)
+        raters.stage(job)
+
+    def stage(self, changes: Changes, done: int) -> None:
+        """Rows are made ready outside each transaction, which leaves raters time to write."""
+        ids = changes.item_ids
+        if changes.new_items:
+            rows = [self._item_row(item) for item in changes.new_items]
+            with writing(self.study):
+                jobs.report_progress(self.job, done)
+                insert_rows(
+                    Item(study=self.study, staged_in=self.job), ("key", "shuffle_key", *_ITEM_CONTENT), rows
+                )
+        if changes.ratings:
+            added = Item.with_staged.filter(study=self.study, key__in=[item.id for item in changes.new_items])
+            ids = ids | dict(added.values_list("key", "pk"))
+            rows = [self._rating_row(ids[rating.item], rating) for rating in changes.ratings]
+            with writing(self.study):
+                jobs.report_progress(self.job, done)
+                insert_rows(
+                    Rating(study=self.study, staged_in=self.job, is_current=False), _RATING_COLUMNS, rows
+                )
+        self.rewritten += changes.rewritten
+        self.updated_items += [
+            (
+                *_content(item.key, item.prompt, item.response, item.text, item.messages, item.attributes),
+                item.pk,
+            )
+            for item in changes.updated_items
+        ]
+
+    def publish(self, summary: Summary) -> None:
+        job, study = self.job, self.study
+        with writing(study):
+            jobs.report_progress(job, job.total or 0)
+            self._update_items()
+            for start in range(0, len(self.superseded), _IDS_AT_ONCE):
+                Rating.objects.filter(pk__in=self.superseded[start : start + _IDS_AT_ONCE]).update(
+                    is_current=False
+                )
+            self.raters.publish(job)
+            staged = Rating.with_staged.filter(staged_in=job)
+            if self.set_aside:  # fails on the unique constraint if the rater has taken that revision since
+                staged.filter(revision__gt=_ASIDE).update(revision=F("revision") - _ASIDE)
+            Item.with_staged.filter(staged_in=job).update(staged_in=None)
+            staged.update(staged_in=None, is_current=True)
+            if summary.changes_something:
+                items.register_attributes(study, summary.attributes)
+            trail.record(
+                study,
+                job.created_by,
+                "import.finished",
+                recompute=summary.changes_something,
+                job=job.pk,
+                **summary.counts,
+            )
+            job.result = {"summary": vars(summary)}
+            jobs.finish(job)
+
+    def _update_items(self) -> None:
+        for start in range(0, len(self.rewritten), _IDS_AT_ONCE):
+            if Rating.objects.filter(item_id__in=self.rewritten[start : start + _IDS_AT_ONCE]).exists():
+                raise Conflict("An item was rated while its text was being replaced. Nothing was imported.")
+        assignments = ", ".join(f"{connection.ops.quote_name(name)} = %s" for name in _ITEM_CONTENT)
+        with connection.cursor() as cursor:
+            cursor.executemany(
+                f"UPDATE {Item._meta.db_table} SET {assignments} WHERE id = %s", self.updated_items
+            )
+
+    def _item_row(self, item: FileItem) -> tuple[object, ...]:
+        get = item.texts.get
+        content = _content(
+            item.id,
+            get("prompt", ""),
+            get("response", ""),
+            get("text", ""),
+            get("messages", []),
+            item.attributes,
+        )
+        return (item.id, items.shuffle_key(self.study, item.id), *content)
+
+    def _rating_row(self, item_id: int, rating: NewRating) -> tuple[object, ...]:
+        _, rater, number, (_, facts, answers, note, rated_at), old = rating
+        revision = old.revision + 1 if old else 1
+        if not rater.is_new and rater.writes_meanwhile:
+            revision, self.set_aside = revision + _ASIDE, True
+        if old:
+            self.superseded.append(old.id)
+        return (
+            item_id,
+            rater.annotator.pk,
+            old.declaration_id if old and not facts.framework else rater.declarations[self.framework(facts)],
+            facts.rubric_version or self.study.rubric_number,
+            number,
+            old.purpose if old else facts.purpose or Purpose.MAIN.value,
+            revision,
+            _encode(answers),
+            note,
+            old.wants_review if old else False,
+            connection.ops.adapt_datetimefield_value(rated_at) if rated_at else self.now,
+        )
+
+
+def _content(
+    key: str,
+    prompt: str,
+    response: str,
+    text: str,
+    messages: list[dict[str, str]],
+    attributes: dict[str, str],
+) -> tuple[object, ...]:
+    group = items.prompt_group(key, prompt, text, messages)
+    return prompt, response, text, _encode(messages) if messages else "[]", _encode(attributes), group

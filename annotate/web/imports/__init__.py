@@ -1,0 +1,1 @@
+"""Uploading a file, checking how it is read, and watching it being imported."""

@@ -1,0 +1,161 @@
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import asdict, fields
+from typing import Any
+
+from django import forms
+
+from annotate.formats.layouts import LAYOUTS, ImportOptions
+from annotate.formats.layouts.columns import Column
+from annotate.formats.reading import limits
+from annotate.rubrics import Rubric
+
+MAX_MAPPED_COLUMNS = 300  # Django refuses a form with more than 1,000 fields
+
+_ITEM_FIELDS = {
+    "item": "Item id",
+    "prompt": "Prompt",
+    "response": "Response",
+    "text": "Plain text",
+    "messages": "Conversation (messages)",
+    "attribute": "Attribute of the item",
+}
+_RATING_FIELDS = {
+    "rater": "Rater",
+    "framework": "Framework",
+    "note": "Note",
+    "rated_at": "Date of rating",
+    "round": "Round",
+    "purpose": "Purpose of the rating",
+    "rater_kind": "Kind of rater",
+    "rubric_version": "Rubric version",
+}
+_OTHER_FIELDS = {
+    "rater-column": "One rater's scores",
+    "factor": "Name of the factor (a row per score)",
+    "value": "Score (a row per score)",
+    "ignore": "Leave out",
+}
+
+
+class UploadForm(forms.Form):
+    file = forms.FileField(
+        label="File",
+        help_text="CSV, TSV, XLSX, JSON, JSONL, Parquet, or a zipped Potato export. "
+        f"Up to {limits.FILE_BYTES // limits.MEGABYTE} MB.",
+        error_messages={"required": "Choose a file.", "empty": "The file is empty."},
+    )
+
+
+def _text(label: str, hint: str) -> forms.CharField:
+    return forms.CharField(label=label, help_text=hint, required=False, max_length=limits.NAME_CHARACTERS)
+
+
+def _choice(label: str, hint: str, choices: dict[str, str]) -> forms.ChoiceField:
+    return forms.ChoiceField(label=label, help_text=hint, required=False, choices=choices)
+
+
+class OptionsForm(forms.Form):
+    """Each hint ends in the option's name on the command line, which is how messages refer to it."""
+
+    rater = _text("Rater", "Who gave these ratings, if no column says. --rater")
+    framework = _text("Framework", "Their framework, if no column says. --framework")
+    model = forms.BooleanField(
+        label="The raters are models",
+        help_text="Models stay out of the human statistics. --model",
+        required=False,
+    )
+    repeats = _choice(
+        "If a rater rates an item twice in the file",
+        "--repeats",
+        {
+            "": "Refuse, if they differ",
+            "first": "Keep the first",
+            "last": "Keep the last",
+            "keep": "Keep both, as rounds",
+        },
+    )
+    on_conflict = _choice(
+        "If the study has something different",
+        "A replaced rating stays in its history. --on-conflict",
+        {"": "Refuse the file", "keep": "Keep what the study has", "replace": "Replace it with the file's"},
+    )
+    layout = _choice("Layout", "--layout", {"": "Tell from the headers"} | LAYOUTS)
+    factor = _choice("Factor", "What a file with a column per rater holds. --factor", {})
+    rater_prefix = _text(
+        "Prefix for raters' names", "Keeps apart people of one name in two files. --rater-prefix"
+    )
+    missing = _text("Answers that mean a blank", "Such as NA, separated by commas. --missing")
+    encoding = _text("Encoding", "For text that is not UTF-8, such as cp1252 or utf-16. --encoding")
+    sheet = _text("Sheet", "For a workbook with several. --sheet")
+    date_order = _choice(
+        "Dates such as 03/04/2026",
+        "--date-order",
+        {"": "Tell from other rows", "day-first": "Day first", "month-first": "Month first"},
+    )
+    ids_from_text = forms.BooleanField(
+        label="Make ids from the texts",
+        help_text="For a file with no id column. --ids-from-text",
+        required=False,
+    )
+
+    USUAL = ("rater", "framework", "model", "repeats", "on_conflict")
+
+    def __init__(self, rubric: Rubric, options: ImportOptions, data: Any = None) -> None:
+        super().__init__(data, initial=asdict(options) | {"missing": ", ".join(options.missing)})
+        self.fields["factor"].choices = {"": "Not needed"} | {f.key: f.label for f in rubric.factors}  # type: ignore[attr-defined]
+        self.fields["framework"].widget.attrs["list"] = "frameworks"
+
+    def usual(self) -> list[forms.BoundField]:
+        return [self[name] for name in self.USUAL]
+
+    def rare(self) -> list[forms.BoundField]:
+        return [field for field in self if field.name not in self.USUAL]
+
+    def uses_rare(self) -> bool:
+        return any(field.value() for field in self.rare())
+
+    def options(self) -> ImportOptions:
+        given = {field.name: self.cleaned_data.get(field.name) for field in fields(ImportOptions)}
+        missing = [word.strip() for word in self.cleaned_data["missing"].split(",") if word.strip()]
+        # The select of each column is named after its header, so that it survives a change of sheet or encoding.
+        columns = {
+            name.removeprefix("column:"): field
+            for name, field in self.data.items()
+            if name.startswith("column:") and field and "\0" not in name + field
+        }
+        return ImportOptions(**given | {"missing": missing, "columns": columns})  # type: ignore[arg-type]
+
+
+def field_choices(rubric: Rubric) -> dict[str, dict[str, str]]:
+    """What a column can be read as, in groups."""
+    labels = {
+        f"{factor.key}.{value}": f"{factor.label}: {value}"
+        for factor in rubric.factors
+        if factor.kind == "multilabel"
+        for value in factor.values
+    }
+    groups = {
+        "Item": _ITEM_FIELDS,
+        "Scores": {factor.key: factor.label for factor in rubric.factors},
+        "One label (1 or 0)": labels,
+        "Rating": _RATING_FIELDS,
+        "Other": _OTHER_FIELDS,
+    }
+    return {name: choices for name, choices in groups.items() if choices}
+
+
+def mapping_rows(columns: list[tuple[Column, list[str]]], rubric: Rubric) -> Iterator[dict[str, Any]]:
+    names = {field: label for choices in field_choices(rubric).values() for field, label in choices.items()}
+    uses = Counter(column.header for column, _ in columns)
+    for column, values in columns[:MAX_MAPPED_COLUMNS]:
+        if column.unnamed and not values:
+            continue
+        plain = uses[column.header] == 1 and column.header.isprintable()
+        yield {
+            "header": column.header,
+            "name": f"column:{column.header if plain else f'Column {column.index + 1}'}",
+            "values": values,
+            "chosen": column.name if column.chosen else "",
+            "guess": "" if column.chosen else names.get(column.field, column.field),
+        }
