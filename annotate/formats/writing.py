@@ -1,0 +1,175 @@
+"""Writing a table as CSV, JSONL, Parquet or XLSX, a row at a time."""
+
+import codecs
+import csv
+import importlib
+import importlib.util
+import json
+import re
+import tempfile
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import IO, Any, Literal
+
+import xlsxwriter
+
+from annotate.formats.formulas import protect
+
+Kind = Literal["text", "integer", "number", "boolean", "messages"]
+Row = Sequence[Any]
+
+SHEET_ROWS = 1_048_576
+SHEET_CELL_LENGTH = 32_767  # in UTF-16 code units
+PARQUET_GROUP_ROWS = 5_000
+
+# XLSX spells a control character _xHHHH_, and XlsxWriter misses such a spelling where two overlap.
+_OVERLAPPING_ESCAPES = re.compile(r"_x[0-9a-fA-F]{4}(_x[0-9a-fA-F]{4}_|[\x00-\x08\x0b-\x1f\ufffe\uffff])")
+_to_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
+
+
+class CannotWrite(ValueError):
+    """The format cannot hold this table unchanged, or is not installed. The message says what to do."""
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    kind: Kind = "text"
+    description: str = ""
+
+
+@dataclass(frozen=True)
+class Table:
+    """`rows` is read once. A cell has its column's kind, or is None where there is nothing to say."""
+
+    name: str
+    columns: Sequence[Column]
+    rows: Iterable[Row]
+
+    @property
+    def headers(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+    def records(self) -> Iterator[dict[str, Any]]:
+        headers = self.headers
+        return (dict(zip(headers, row, strict=True)) for row in self.rows)
+
+
+@dataclass(frozen=True)
+class Format:
+    media_type: str
+    is_text: bool
+    write: Callable[[Table, IO[bytes]], None]
+
+
+def check_available(format: str) -> None:
+    if format == "parquet" and importlib.util.find_spec("pyarrow") is None:
+        raise CannotWrite("Writing Parquet needs an extra: pip install 'dissensus[parquet]'.")
+
+
+def write_table(table: Table, format: str, file: IO[bytes]) -> None:
+    """The file need not be seekable, and stays open."""
+    check_available(format)
+    FORMATS[format].write(table, file)
+
+
+def _write_csv(table: Table, file: IO[bytes]) -> None:
+    spellings: dict[Kind, Callable[[Any], str]] = {
+        "text": protect,
+        "boolean": _to_json,
+        "messages": _to_json,
+    }
+    spelt = [
+        (at, spellings[column.kind]) for at, column in enumerate(table.columns) if column.kind in spellings
+    ]
+    writer = csv.writer(codecs.getwriter("utf-8")(file))
+    writer.writerow(map(protect, table.headers))
+    for row in table.rows:
+        cells = list(row)
+        for at, spell in spelt:
+            if cells[at] is not None:
+                cells[at] = spell(cells[at])
+        writer.writerow(cells)
+
+
+def _write_jsonl(table: Table, file: IO[bytes]) -> None:
+    for record in table.records():
+        line = _to_json(record)
+        # JSON allows these raw, but some readers would end the line at them.
+        for character, escape in (("\x85", r"\u0085"), ("\u2028", r"\u2028"), ("\u2029", r"\u2029")):
+            line = line.replace(character, escape)
+        file.write(line.encode() + b"\n")
+
+
+def _write_parquet(table: Table, file: IO[bytes]) -> None:
+    # Loaded on first use: it is optional, and slow to load.
+    arrow, parquet = map(importlib.import_module, ("pyarrow", "pyarrow.parquet"))
+    types = {
+        "text": arrow.string(),
+        "integer": arrow.int64(),
+        "number": arrow.float64(),
+        "boolean": arrow.bool_(),
+        "messages": arrow.list_(arrow.struct([("role", arrow.string()), ("content", arrow.string())])),
+    }
+    schema = arrow.schema([(column.name, types[column.kind]) for column in table.columns])
+    rows = iter(table.rows)
+    with parquet.ParquetWriter(file, schema) as writer:
+        while group := list(islice(rows, PARQUET_GROUP_ROWS)):
+            writer.write_batch(arrow.record_batch(list(zip(*group, strict=True)), schema=schema))
+
+
+def _write_xlsx(table: Table, file: IO[bytes]) -> None:
+    # The workbook is packed only once every cell has fitted, so a refusal writes nothing.
+    with tempfile.TemporaryDirectory() as folder:
+        book = xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})
+        sheet = book.add_worksheet(table.name)
+        try:
+            _fill_sheet(sheet, table, book.add_format({"bold": True}))
+        except BaseException:
+            sheet.row_data_fh.close()
+            raise
+        book.close()
+
+
+def _fill_sheet(sheet: Any, table: Table, bold: Any) -> None:
+    sheet.freeze_panes(1, 1)
+    sheet.set_column(0, len(table.columns) - 1, 18)
+    for at, name in enumerate(table.headers):
+        sheet.write_string(0, at, name, bold)
+    for number, row in enumerate(table.rows, 1):
+        if number >= SHEET_ROWS:
+            raise _beyond_a_sheet(f"A sheet holds {SHEET_ROWS:,} rows, and “{table.name}” has more.")
+        for at, cell in enumerate(row):
+            if isinstance(cell, list):
+                cell = _to_json(cell)
+            if isinstance(cell, str):
+                if fault := _sheet_fault(cell):
+                    where = f"Row {number + 1} ({table.headers[0]} “{str(row[0])[:60]}”), column “{table.headers[at]}”"
+                    raise _beyond_a_sheet(f"{where}: {fault}")
+                if cell:
+                    sheet.write_string(number, at, cell)  # never read as a formula, a number or a link
+            elif isinstance(cell, bool):
+                sheet.write_boolean(number, at, cell)
+            elif cell is not None:
+                sheet.write_number(number, at, cell)
+
+
+def _sheet_fault(text: str) -> str:
+    if 2 * len(text) > SHEET_CELL_LENGTH and len(text.encode("utf-16-le")) > 2 * SHEET_CELL_LENGTH:
+        return f"the text is longer than the {SHEET_CELL_LENGTH:,} characters that a cell holds."
+    if "_x" in text and _OVERLAPPING_ESCAPES.search(text):
+        return "the text holds a run like _x0041_x0042_, which a spreadsheet would read as other characters."
+    return ""
+
+
+def _beyond_a_sheet(cause: str) -> CannotWrite:
+    return CannotWrite(f"This does not fit in XLSX. {cause} Choose CSV, JSONL or Parquet.")
+
+
+FORMATS = {
+    "csv": Format("text/csv", True, _write_csv),
+    "jsonl": Format("application/jsonlines", True, _write_jsonl),
+    "parquet": Format("application/vnd.apache.parquet", False, _write_parquet),
+    "xlsx": Format("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", False, _write_xlsx),
+}

@@ -1,0 +1,70 @@
+"""Seeded, stratified splits that keep linked units together."""
+
+import hashlib
+from collections import Counter, defaultdict
+from collections.abc import Collection, Hashable, Mapping, Sequence
+from typing import NamedTuple
+
+
+class Unit(NamedTuple):
+    """Units that share a link stay together. Each stratum is spread over the splits in proportion."""
+
+    name: str
+    links: Collection[Hashable] = ()
+    strata: Collection[str] = ()
+
+
+def stratified_split(units: Sequence[Unit], shares: Mapping[str, float], seed: int) -> list[str]:
+    """Each unit's split. It depends on the units' names and the seed, and not on their order.
+
+    Groups of linked units are dealt out, large ones and rare strata first, each to the split
+    that is furthest behind its share: of all units so far, and of the group's own strata.
+
+    >>> Counter(stratified_split([Unit(str(n)) for n in range(10)], {"train": 80, "test": 20}, seed=1))
+    Counter({'train': 8, 'test': 2})
+    """
+    wanted = {name: share / sum(shares.values()) for name, share in shares.items() if share > 0}
+    frequency = Counter(stratum for unit in units for stratum in unit.strata)
+
+    def turn(group: list[int]) -> tuple[int, tuple[int, str], bytes]:
+        rarest = min(
+            ((frequency[s], s) for at in group for s in units[at].strata), default=(len(units) + 1, "")
+        )
+        name = min(units[at].name for at in group)
+        return -len(group), rarest, hashlib.sha256(f"{seed}:{name}".encode()).digest()
+
+    behind: dict[str, defaultdict[str | None, float]] = {name: defaultdict(float) for name in wanted}
+    chosen = [""] * len(units)
+    for group in sorted(_linked_groups(units), key=turn):
+        strata = Counter(stratum for at in group for stratum in units[at].strata)
+        sizes: list[tuple[str | None, int]] = [(None, len(group)), *sorted(strata.items())]  # None: all units
+        need = {}
+        for name, share in wanted.items():
+            for stratum, size in sizes:
+                behind[name][stratum] += share * size
+            need[name] = sum(size * behind[name][stratum] for stratum, size in sizes)
+        split = max(need, key=need.__getitem__)
+        for stratum, size in sizes:
+            behind[split][stratum] -= size
+        for at in group:
+            chosen[at] = split
+    return chosen
+
+
+def _linked_groups(units: Sequence[Unit]) -> list[list[int]]:
+    parent = list(range(len(units)))
+
+    def root(at: int) -> int:
+        while parent[at] != at:
+            parent[at] = parent[parent[at]]
+            at = parent[at]
+        return at
+
+    first_with: dict[Hashable, int] = {}
+    for at, unit in enumerate(units):
+        for link in unit.links:
+            parent[root(at)] = root(first_with.setdefault(link, at))
+    groups = defaultdict(list)
+    for at in range(len(units)):
+        groups[root(at)].append(at)
+    return list(groups.values())
