@@ -76,7 +76,7 @@ def plan_notices(plan: Plan, rubric: Rubric) -> Iterator[str]:
         name: factor.key for factor in rubric.factors if factor.key not in scored for name in factor.names
     }
     for column in plan.having(Role.ATTRIBUTE)[:100]:
-        close = difflib.get_close_matches(fold(column.header), absent, n=1, cutoff=0.85)
+        close = difflib.get_close_matches(fold(column.header), absent, n=1, cutoff=0.8)
         if close and not column.chosen:
             yield (
                 f"{quote(column.header)} is read as an attribute of the item. If it holds scores, use "

@@ -1,0 +1,110 @@
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from annotate import tasks
+from annotate.domain.importing import uploads
+from annotate.domain.ratings import current_ratings
+from annotate.models import Job
+from tests.support import cast
+from tests.support.browser import check_screen, sign_in
+
+LIST = "/studies/pilot/imports/"
+FILE = (
+    "Case,Prompt,Response,Model,Warmth,Relevance\n"
+    'a-1,"I keep waking at four, and cannot get back to sleep.",That sounds exhausting.,model-one,4,5\n'
+    "a-2,<b>My friend has not answered.</b>,It is hard to wait.,model-two,2,\n"
+)
+SETTINGS = {"column:Case": "item", "column:Warmth": "empathy", "column:Model": "", "rater": "A"}
+
+
+def upload(client, content=FILE, name="ratings.csv"):
+    data = content.encode() if isinstance(content, str) else content
+    response = client.post(LIST, {"file": SimpleUploadedFile(name, data)})
+    return response.url, Job.objects.latest("pk")
+
+
+def test_upload_correct_confirm(study, admin):
+    client = cast.client_of(admin)
+    url, job = upload(client, name="<i>.csv")
+    page = client.get(url).text
+    assert "No column holds the item" in page
+    assert "&lt;b&gt;My friend" in page
+    assert "<i>" not in page
+    assert client.post(url, {"confirm": ""}).status_code == 422
+    assert "What will change" in client.post(url, SETTINGS, follow=True).text
+    assert "Waiting for a worker" in client.post(url, SETTINGS | {"confirm": ""}, follow=True).text
+    assert not study.items.exists()
+    tasks.run_job(job.pk)
+    assert "The file is imported" in client.get(url, follow=True).text
+    assert dict(current_ratings(study).values_list("item__key", "answers")) == {
+        "a-1": {"empathy": 4, "relevance": 5},
+        "a-2": {"empathy": 2},
+    }
+    assert study.events.get(action="import.finished").actor_id == admin.pk
+    assert not job.chunks.exists()
+
+
+def test_a_fault_beyond_the_preview_fails_the_job_and_other_settings_can_be_tried(study, admin, monkeypatch):
+    monkeypatch.setattr(uploads, "PREVIEW_ROWS", 1)
+    client = cast.client_of(admin)
+    url, job = upload(client, "item,rater,empathy\n1,A,4\n1,A,2\n")
+    status = client.post(url, {"confirm": ""}).url
+    tasks.run_job(job.pk)
+    assert "Row 3, column “empathy”, value “2”" in client.get(status).text
+    assert not study.items.exists()
+    client.post(url, {"confirm": "", "repeats": "last"})
+    tasks.run_job(job.pk)
+    assert study.ratings.get().answers == {"empathy": 2}
+
+
+def test_an_encoding_can_be_named_and_a_draft_discarded(study, admin):
+    client = cast.client_of(admin)
+    url, job = upload(client, "item,text\n1,café\n".encode("cp1252"))
+    assert "not UTF-8" in client.get(url).text
+    assert "café" in client.post(url, {"encoding": "cp1252"}, follow=True).text
+    assert "was cancelled" in client.post(f"{LIST}{job.pk}/cancel/", follow=True).text
+    assert not job.chunks.exists()
+
+
+def test_the_empty_table_fits_the_rubric(study, admin):
+    client = cast.client_of(admin)
+    header = client.get(f"{LIST}template.csv").text
+    url, job = upload(client, header + "1,p,r,A,safety-first,1,2,3,4,5,4,3,2,fine\n")
+    client.post(url, {"confirm": ""})
+    tasks.run_job(job.pk)
+    assert list(study.ratings.get().answers.values()).count(4) == 2
+    assert study.items.get().attributes == {}
+
+
+def test_who_sees_an_upload(study, admin, rater):
+    url, job = upload(cast.client_of(admin))
+    also_rates = cast.make_member(study, "both", "admin", "rater")
+    for user in (rater, also_rates):
+        response = cast.client_of(user).get(url)
+        assert (response.status_code, "model-one" in response.text) == (403, False)
+    stranger = cast.client_of(cast.make_member(cast.make_study("other"), "stranger", "admin"))
+    assert stranger.get(f"/studies/other/imports/{job.pk}/preview/").status_code == 404
+
+
+@pytest.mark.browser
+def test_the_screens(study, admin, page, live_server):
+    sign_in(page, live_server, admin)
+    page.goto(live_server.url + LIST)
+    page.get_by_label("File").set_input_files(
+        {"name": "ratings.csv", "mimeType": "text/csv", "buffer": FILE.encode()}
+    )
+    page.get_by_role("button", name="Upload and preview").click()
+    check_screen(page, "import-refused")
+    page.get_by_label("Case", exact=True).select_option(label="Item id")
+    page.get_by_label("Warmth").select_option("empathy")
+    page.get_by_label("Rater", exact=True).fill("A")
+    page.get_by_role("button", name="Update the preview").click()
+    check_screen(page, "import-preview")
+    page.get_by_role("button", name="Import", exact=True).click()
+    check_screen(page, "import-waiting")
+    tasks.run_job(Job.objects.get().pk)
+    page.get_by_text("The file is imported").wait_for()
+    check_screen(page, "import-done")
+    page.get_by_role("link", name="Import another file").click()
+    check_screen(page, "import-list")
+    assert study.ratings.count() == 2
