@@ -51,7 +51,7 @@ class Axis:
 
 @dataclass(frozen=True)
 class Mark:
-    """A point with its interval. `series` picks a colour and a shape; `outer` is a second, thinner interval."""
+    """A point with its interval. `series` picks a colour and a shape; `outer` is a second interval."""
 
     value: float | None
     low: float | None = None
