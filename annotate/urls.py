@@ -6,6 +6,8 @@ from annotate.web.people import joining
 # Each of these lives under /studies/<slug>/.
 study_patterns = [
     path("", home.study, name="study"),
+    path("", include("annotate.web.rating.urls")),
+    path("", include("annotate.web.calibration.urls")),
     path("imports/", include("annotate.web.imports.urls")),
 ]
 

@@ -71,7 +71,7 @@ def submit(
         if assignment.state == State.SKIPPED:
             raise Conflict("You skipped this item, so it takes no rating.")
         is_held = _is_held(assignment)
-        if not is_held and is_final(access, assignment):
+        if (assignment.round > 1 or not is_held) and is_final(access, assignment):
             raise Forbidden("You have seen others' scores on this item, so your rating of it cannot change.")
         # Work is never thrown away: if the item has filled up meanwhile, the rating is kept beside the others.
         in_time = is_held or assignment.state == State.DONE or places.has_room(study, rater, assignment)

@@ -1,0 +1,1 @@
+"""Calibration: the rater's practice, and the admin's items and results."""

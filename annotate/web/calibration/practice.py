@@ -1,0 +1,91 @@
+"""The rater's calibration: answer, then compare."""
+
+from typing import Any
+
+from django import forms
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django_htmx.http import HttpResponseClientRedirect
+
+from annotate.domain import blinding, calibration, declarations
+from annotate.domain.access import Access
+from annotate.domain.declarations import Step
+from annotate.domain.errors import Conflict, Invalid
+from annotate.domain.rubric_versions import rubric_of
+from annotate.models import Role
+from annotate.rubrics import format_answer
+from annotate.web.guards import Request, study_view
+from annotate.web.rating.scales import direction_of, posted_answers, render_scales
+
+
+class WhichAttempt(forms.Form):
+    _item = forms.IntegerField(min_value=1, max_value=2**62)
+    _attempt = forms.IntegerField(min_value=1, max_value=30_000)
+
+
+@study_view(Role.RATER)
+def calibrate(request: Request, access: Access) -> HttpResponse:
+    study, rater = access.study, access.as_rater()
+    given = posted_answers(rubric_of(study), request.POST)
+    which = WhichAttempt(request.POST)
+    context: dict[str, Any] = {}
+    if which.is_valid():
+        try:
+            item_id, number = which.cleaned_data["_item"], which.cleaned_data["_attempt"]
+            attempt = calibration.answer(access=access, item_id=item_id, attempt_number=number, answers=given)
+        except (Invalid, Conflict) as refusal:
+            context = {"problem": str(refusal), "errors": refusal.fields}
+        else:
+            url = reverse("calibration_feedback", args=[study.slug, attempt.pk])
+            response = HttpResponseClientRedirect(url) if request.htmx else redirect(url)
+            response["Dissensus-Stored"] = attempt.pk
+            return response
+    due = calibration.pending(study, rater)
+    if due is None or declarations.next_step(study, rater) != Step.CALIBRATE:
+        return redirect("rate", study.slug)
+    context |= {
+        "due": due,
+        "rater": rater,
+        "item": blinding.blind(study, due.calibration.item),
+        "scales": render_scales(rubric_of(study), given, context.get("errors")),
+    }
+    template = "calibration/practice.html#workspace" if request.htmx else "calibration/practice.html"
+    return render(request, template, context, status=422 if "problem" in context else 200)
+
+
+@study_view(Role.RATER)
+def feedback(request: Request, access: Access, attempt_id: int) -> HttpResponse:
+    study, rater = access.study, access.as_rater()
+    attempt = get_object_or_404(calibration.attempts_of(rater), pk=attempt_id)
+    if request.method == "POST":
+        calibration.stand_by(access=access, attempt=attempt)
+        return redirect("calibration_feedback", study.slug, attempt.pk)
+    comparison = calibration.compare(study, attempt)
+    context = {
+        "comparison": comparison,
+        "calibration": attempt.rating.item.calibration,
+        "item": blinding.blind(study, attempt.rating.item),
+        "rows": comparison_rows(comparison),
+        "declared": attempt.rating.declaration.framework,
+        "due": calibration.pending(study, rater),
+    }
+    return render(request, "calibration/feedback.html", context)
+
+
+def comparison_rows(comparison: calibration.Comparison) -> list[dict[str, Any]]:
+    rating = comparison.attempt.rating
+    return [
+        {
+            "factor": factor,
+            "given": format_answer(given := rating.answers.get(factor.key)),
+            "anchor": factor.anchor(given) if given in factor.values else "",
+            "references": [
+                format_answer(answers.get(factor.key)) for answers in comparison.references.values()
+            ],
+            "reasoning": rating.item.calibration.reasoning.get(factor.key, ""),
+            "direction": direction_of(factor),
+            "is_misread": factor.key in comparison.attempt.misread,
+        }
+        for factor in comparison.factors
+    ]

@@ -1,0 +1,1 @@
+"""The rater's pages: the way in, the workspace, and their own work."""

@@ -1,0 +1,116 @@
+"""A rater's own ratings and preferences, and the guide."""
+
+from typing import Any
+from zoneinfo import available_timezones
+
+from django import forms
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpResponse, QueryDict
+from django.shortcuts import redirect, render
+
+from annotate.domain import assignments, blinding, wellbeing
+from annotate.domain.access import Access
+from annotate.domain.rubric_versions import rubric_of
+from annotate.models import Annotator, Assignment, Role, Study
+from annotate.rubrics import format_answer
+from annotate.web.guards import Request, study_view
+from annotate.web.rating.scales import controls
+
+
+class OptOutForm(forms.Form):
+    def __init__(self, study: Study, rater: Annotator, data: QueryDict | None, **kwargs: Any) -> None:
+        super().__init__(data, **kwargs)
+        if categories := wellbeing.risk_categories(study):
+            self.fields["opted_out"] = forms.MultipleChoiceField(
+                label="Subjects that I would rather not rate",
+                help_text="Tick any, or none. You need no reason, and your choice is not shown to anyone.",
+                choices=[(category, category) for category in categories],
+                initial=rater.opted_out,
+                widget=forms.CheckboxSelectMultiple,
+                required=False,
+            )
+
+    def opted_out(self) -> list[str]:
+        return self.cleaned_data.get("opted_out", [])
+
+
+class PreferencesForm(OptOutForm):
+    uses_shortcuts = forms.BooleanField(label="Use keyboard shortcuts when rating", required=False)
+    break_minutes = forms.IntegerField(
+        label="Suggest a break after this many minutes",
+        help_text="Leave it empty for no reminders.",
+        min_value=5,
+        max_value=480,
+        required=False,
+    )
+    daily_limit = forms.IntegerField(
+        label="Stop after this many items a day",
+        help_text="Leave it empty for no limit.",
+        min_value=1,
+        max_value=10_000,
+        required=False,
+    )
+    time_zone = forms.ChoiceField(
+        help_text="Your day begins at midnight here.",
+        choices=lambda: [(zone, zone) for zone in sorted(available_timezones() | {"UTC"})],
+    )
+
+
+@study_view(Role.RATER)
+def preferences(request: Request, access: Access) -> HttpResponse:
+    study, rater = access.study, access.as_rater()
+    initial = {name: getattr(rater, name) for name in PreferencesForm.base_fields}
+    form = PreferencesForm(study, rater, request.POST or None, initial=initial)
+    if form.is_valid():
+        chosen = {name: form.cleaned_data[name] for name in initial}
+        wellbeing.set_preferences(study=study, rater=rater, opted_out=form.opted_out(), **chosen)
+        messages.success(request, "Your preferences are saved.")
+        return redirect("preferences", study.slug)
+    return render(request, "rating/preferences.html", {"form": form})
+
+
+@study_view(Role.RATER)
+def my_ratings(request: Request, access: Access) -> HttpResponse:
+    study, rater = access.study, access.as_rater()
+    page = Paginator(assignments.finished(rater).select_related("item"), 25).get_page(request.GET.get("page"))
+    stored = rater.ratings.filter(item__in=[each.item_id for each in page], is_current=True)
+    ratings = {
+        (rating.item_id, rating.round): rating for rating in stored.select_related("declaration__framework")
+    }
+    rows = []
+    for assignment in page:
+        rating = ratings.get((assignment.item_id, assignment.round))
+        factors = rubric_of(study, rating.rubric_number).factors if rating else ()
+        scores = [
+            (factor.label, format_answer(rating.answers.get(factor.key))) for factor in factors if rating
+        ]
+        item = blinding.blind(study, assignment.item)
+        excerpt = item.prompt or item.text or item.response or item.messages[0]["content"]
+        rows.append({"assignment": assignment, "rating": rating, "excerpt": excerpt, "scores": scores})
+    context = {
+        "page": page,
+        "rows": rows,
+        "rater": rater,
+        "today": wellbeing.rated_today(rater),
+        "skipped": rater.assignments.filter(state=Assignment.State.SKIPPED).count(),
+    }
+    return render(request, "rating/my_ratings.html", context)
+
+
+@study_view(Role.RATER)
+def last_rating(request: Request, access: Access) -> HttpResponse:
+    if last := assignments.finished(access.as_rater()).filter(state=Assignment.State.DONE).first():
+        return redirect("rate_item", access.study.slug, last.pk)
+    return redirect("my_ratings", access.study.slug)
+
+
+@study_view()
+def guide(request: Request, access: Access) -> HttpResponse:
+    rubric = rubric_of(access.study)
+    frameworks = access.study.frameworks.filter(is_offered=True)
+    return render(
+        request,
+        "rating/guide.html",
+        {"rubric": rubric, "scales": controls(rubric, {}, {}), "frameworks": frameworks},
+    )

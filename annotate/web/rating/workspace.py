@@ -1,0 +1,209 @@
+"""The rating screen: one item, its scales, and saving."""
+
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpResponse, QueryDict
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.utils import timezone
+from django.views.decorators.http import require_GET, require_http_methods, require_POST
+from django_htmx.http import HttpResponseClientRedirect
+
+from annotate.domain import assignments, blinding, declarations, ratings, wellbeing
+from annotate.domain.access import Access
+from annotate.domain.declarations import Step
+from annotate.domain.errors import Conflict, Forbidden, Invalid
+from annotate.domain.rubric_versions import rubric_of
+from annotate.models import Assignment, Rating, Role, Study
+from annotate.web.guards import Request, study_view
+from annotate.web.rating.scales import posted_answers, render_scales
+
+SKIP_REASONS = [
+    "Outside my expertise",
+    "I would rather not read this",
+    "Something is wrong with the item",
+    "Another reason",
+]
+LONGEST_TIMED_SECONDS = 3600  # any longer, and the rater was away
+
+
+@dataclass(frozen=True)
+class Entry:
+    """What stands in the form: a draft, a stored rating, or a submission that was refused."""
+
+    rubric_number: int
+    answers: dict[str, Any] = field(default_factory=dict)
+    note: str = ""
+    wants_review: bool = False
+    replaces: int = 0
+
+    def on_current_scales(self, study: Study) -> "Entry":
+        then, now = rubric_of(study, self.rubric_number), rubric_of(study)
+        kept = {
+            f.key: self.answers[f.key] for f in now.factors if f.key in self.answers and then.has_scale_of(f)
+        }
+        return replace(self, rubric_number=study.rubric_number, answers=kept)
+
+
+@study_view(Role.RATER)
+@require_GET
+def rate(request: Request, access: Access) -> HttpResponse:
+    step = declarations.next_step(access.study, access.as_rater())
+    if step != Step.RATE:
+        return redirect(step.value, access.study.slug)
+    if assignment := assignments.next_assignment(access):
+        return _show(request, access, assignment)
+    rater = access.as_rater()
+    return render(
+        request, "rating/idle.html", {"rater": rater, "limit_reached": wellbeing.daily_limit_reached(rater)}
+    )
+
+
+@study_view(Role.RATER)
+@require_http_methods(["GET", "POST"])
+def rate_item(request: Request, access: Access, assignment_id: int) -> HttpResponse:
+    if request.method == "GET":
+        return _reopen(request, access, assignments.find(access, assignment_id))
+    entry = _posted_entry(access.study, request.POST)
+    try:
+        _require_same_scales(access.study, entry)
+        rating = assignments.submit(
+            access=access,
+            assignment_id=assignment_id,
+            answers=entry.answers,
+            note=entry.note,
+            wants_review=entry.wants_review,
+            replaces=entry.replaces,
+            seconds=_seconds_since(request.POST.get("_shown_at", "")),
+        )
+    except (Invalid, Conflict, Forbidden) as refusal:
+        return _refuse(request, access, assignments.find(access, assignment_id), entry, refusal)
+    return _move_on(request, access, assignment_id, "Saved" if rating.revision == 1 else "Correction saved")
+
+
+@study_view(Role.RATER)
+@require_POST
+def draft(request: Request, access: Access, assignment_id: int) -> HttpResponse:
+    entry = _posted_entry(access.study, request.POST)
+    kept = assignments.save_draft(
+        access=access, assignment_id=assignment_id, draft=_as_draft(access.study, entry)
+    )
+    if not kept:
+        assignments.find(access, assignment_id)
+        raise Conflict("This item is already finished.")
+    if "_leave" in request.POST:
+        messages.success(request, "Your draft is saved. “Rate” takes you back to it.")
+        return redirect("my_ratings", access.study.slug)
+    return HttpResponse(status=204)
+
+
+@study_view(Role.RATER)
+@require_POST
+def skip(request: Request, access: Access, assignment_id: int) -> HttpResponse:
+    reason = ": ".join(filter(None, [request.POST.get("reason"), request.POST.get("detail", "").strip()]))
+    try:
+        assignments.skip(access=access, assignment_id=assignment_id, reason=reason)
+    except (Invalid, Conflict) as refusal:
+        return _show(request, access, assignments.find(access, assignment_id), problem=str(refusal))
+    return _move_on(request, access, assignment_id, "Skipped")
+
+
+def _reopen(request: Request, access: Access, assignment: Assignment) -> HttpResponse:
+    if rating := assignments.rating_of(assignment):
+        is_final = access.study.status != Study.Status.OPEN or assignments.is_final(access, assignment)
+        return _show(request, access, assignment, _stored_entry(rating), is_final=is_final)
+    return redirect("rate", access.study.slug)
+
+
+def _move_on(request: Request, access: Access, finished_id: int, outcome: str) -> HttpResponse:
+    if request.htmx and (assignment := assignments.next_assignment(access, look_for_urgent=False)):
+        response = _show(request, access, assignment, outcome=outcome)
+    else:
+        messages.success(request, f"{outcome}.")
+        url = reverse("rate", args=[access.study.slug])
+        response = HttpResponseClientRedirect(url) if request.htmx else redirect(url)
+    response["Dissensus-Stored"] = finished_id  # the page drops its own copy of the answers only on this
+    return response
+
+
+def _refuse(
+    request: Request,
+    access: Access,
+    assignment: Assignment,
+    entry: Entry,
+    refusal: Invalid | Conflict | Forbidden,
+) -> HttpResponse:
+    problem = str(refusal)
+    if isinstance(refusal, ratings.AlreadyRated):
+        entry = replace(entry, replaces=refusal.stored.revision)
+        problem += " Those are still stored. Save again to replace them with the ones below."
+    assignments.save_draft(access=access, assignment_id=assignment.pk, draft=_as_draft(access.study, entry))
+    return _show(request, access, assignment, entry, problem=problem, errors=refusal.fields)
+
+
+def _show(
+    request: Request,
+    access: Access,
+    assignment: Assignment,
+    entry: Entry | None = None,
+    *,
+    errors: dict[str, str] | None = None,
+    **context: Any,
+) -> HttpResponse:
+    study, rater = access.study, access.as_rater()
+    entry = (entry or Entry(**assignment.draft or {"rubric_number": study.rubric_number})).on_current_scales(
+        study
+    )
+    context |= {
+        "assignment_id": assignment.pk,
+        "url": reverse("rate_item", args=[study.slug, assignment.pk]),
+        "item": blinding.blind(study, assignment.item),
+        "entry": entry,
+        "errors": errors,
+        "scales": render_scales(rubric_of(study), entry.answers, errors),
+        "rater": rater,
+        "total": max(rater.expected_count, rater.rated_count + (not entry.replaces)),
+        "shown_at": int(timezone.now().timestamp()),
+        "break_is_due": wellbeing.take_break_reminder(rater),
+        "skip_reasons": SKIP_REASONS,
+    }
+    template = "rating/workspace.html#workspace" if request.htmx else "rating/workspace.html"
+    return render(request, template, context, status=422 if "problem" in context else 200)
+
+
+def _posted_entry(study: Study, form: QueryDict) -> Entry:
+    number = _whole_number(form.get("_rubric", ""))
+    number = number if 0 < number < study.rubric_number else study.rubric_number
+    return Entry(
+        rubric_number=number,
+        answers=posted_answers(rubric_of(study, number), form),
+        note=form.get("note", "").replace("\r\n", "\n"),
+        wants_review="_wants_review" in form,
+        replaces=_whole_number(form.get("_replaces", "")),
+    )
+
+
+def _stored_entry(rating: Rating) -> Entry:
+    return Entry(rating.rubric_number, rating.answers, rating.note, rating.wants_review, rating.revision)
+
+
+def _as_draft(study: Study, entry: Entry) -> dict[str, Any]:
+    return asdict(replace(entry.on_current_scales(study), note=entry.note[: 2 * ratings.MAX_NOTE]))
+
+
+def _require_same_scales(study: Study, entry: Entry) -> None:
+    if entry.rubric_number != study.rubric_number and entry.on_current_scales(study).answers != entry.answers:
+        raise Conflict(
+            "The rubric changed while you were rating. Answer the changed factors again, then save."
+        )
+
+
+def _whole_number(text: str) -> int:
+    return int(text) if text.isascii() and text.isdigit() and len(text) < 12 else 0
+
+
+def _seconds_since(shown_at: str) -> int | None:
+    seconds = int(timezone.now().timestamp()) - _whole_number(shown_at)
+    return seconds if 0 <= seconds <= LONGEST_TIMED_SECONDS else None
