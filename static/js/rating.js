@@ -83,6 +83,11 @@ function activate(scale, { focus = true } = {}) {
   if (focus) (scale.querySelector(":checked") ?? scale.querySelector("input")).focus();
 }
 
+// Someone who rates by mouse needs the anchors before choosing, but a nudge must not move the keys' place.
+function pointAt(scale) {
+  for (const each of scales()) each.classList.toggle("pointed-at", each === scale);
+}
+
 function step(by) {
   const all = scales();
   activate(all[all.indexOf(one(".scale.active")) + by]);
@@ -91,8 +96,7 @@ function step(by) {
 function answer(key) {
   const input = [...one(".scale.active").querySelectorAll("input")].find((each) => each.dataset.key === key);
   if (!input) return false;
-  input.focus();
-  input.click();
+  press(input);
   if (input.type === "radio" || ("alone" in input.dataset && input.checked)) step(1);
   return true;
 }
@@ -123,6 +127,7 @@ const KEYS = {
 
 document.addEventListener("keydown", (event) => {
   const { key, target } = event;
+  pointAt(null);
   if (!one("#workspace[data-shortcuts]") || event.ctrlKey || event.metaKey || event.altKey) return;
   if (target.matches("textarea")) {
     if (key === "Escape") activate(one(".scale.active"));
@@ -140,10 +145,7 @@ document.addEventListener("keydown", (event) => {
 
 document.addEventListener("focusin", ({ target }) => activate(target.closest(".scale"), { focus: false }));
 document.addEventListener("pointermove", ({ target, pointerType, movementX, movementY }) => {
-  // Someone who rates by mouse needs the anchors before choosing; someone on the keys must not lose their place.
-  if (pointerType === "mouse" && (movementX || movementY) && !one("#answers :focus-visible")) {
-    activate(target.closest?.(".scale"), { focus: false });
-  }
+  if (pointerType === "mouse" && (movementX || movementY)) pointAt(target.closest?.(".scale"));
 });
 document.addEventListener("click", ({ target }) => target.closest('[data-key="?"]') && one("#keys").showModal());
 
