@@ -8,11 +8,14 @@ study_patterns = [
     path("", home.study, name="study"),
     path("", include("annotate.web.rating.urls")),
     path("", include("annotate.web.calibration.urls")),
+    path("", include("annotate.web.setup.urls")),
+    path("", include("annotate.web.people.urls")),
     path("imports/", include("annotate.web.imports.urls")),
 ]
 
 urlpatterns = [
     path("", home.home, name="home"),
+    path("new-study/", home.new_study, name="new_study"),
     path("join/<slug:token>/", joining.join, name="join"),
     path("accounts/", include("allauth.urls")),
     path("studies/<slug:slug>/", include(study_patterns)),

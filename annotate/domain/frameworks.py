@@ -82,7 +82,9 @@ def edit_framework(
         edited.save()
         if edited.name != old_name:
             _rename_in_contexts(study, old_name, edited.name)
-        trail.record(study, actor, "framework.edited", recompute=True, framework=edited.pk, offered=is_offered)
+        trail.record(
+            study, actor, "framework.edited", recompute=True, framework=edited.pk, offered=is_offered
+        )
     return edited
 
 

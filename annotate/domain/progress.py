@@ -29,7 +29,6 @@ class Target:
 class Coverage:
     items: int
     ratings: int
-    rated_items: int
     at_target: int
     wanted: int
 
@@ -79,10 +78,8 @@ def target_of(study: Study) -> Target:
 
 def coverage(study: Study) -> Coverage:
     target = target_of(study)
-    counts = human_ratings(study).aggregate(ratings=Count("pk"), rated_items=Count("item", distinct=True))
-    return Coverage(
-        items=main_items(study).count(), at_target=target.reached().count(), wanted=target.wanted, **counts
-    )
+    items, ratings = main_items(study).count(), human_ratings(study).count()
+    return Coverage(items, ratings, at_target=target.reached().count(), wanted=target.wanted)
 
 
 def work_by_rater(study: Study, raters: list[Annotator]) -> list[tuple[Annotator, Work | None, int]]:
@@ -95,8 +92,12 @@ def work_by_rater(study: Study, raters: list[Annotator]) -> list[tuple[Annotator
 def work_by_framework(study: Study) -> list[tuple[Framework, Work | None, int]]:
     """Each framework with the ratings made under it, and the number of raters who hold it now."""
     work = _work_by("declaration__framework", study)
-    holders = dict(human_raters(study).values_list("declaration__framework").annotate(Count("pk")))
+    holders = raters_by_framework(study)
     return [(each, work.get(each.pk), holders.get(each.pk, 0)) for each in study.frameworks.all()]
+
+
+def raters_by_framework(study: Study) -> dict[int | None, int]:
+    return dict(human_raters(study).values_list("declaration__framework").annotate(Count("pk")))
 
 
 def _work_by(group: str, study: Study, **filters: Any) -> dict[int, Work]:

@@ -42,9 +42,5 @@ def _change(before: Factor | None, after: Factor | None) -> Change:
 
 
 def _scores_on(study: Study, factor: Factor) -> int:
-    versions = [
-        number
-        for number in range(1, study.rubric_number + 1)
-        if (then := rubric_of(study, number).by_key.get(factor.key)) and factor.same_scale(then)
-    ]
+    versions = [n for n in range(1, study.rubric_number + 1) if rubric_of(study, n).has_scale_of(factor)]
     return human_ratings(study).filter(rubric_number__in=versions, answers__has_key=factor.key).count()

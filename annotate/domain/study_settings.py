@@ -1,6 +1,6 @@
 """A study's own settings, and its rules for assigning items."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from annotate.domain import progress, trail
@@ -95,14 +95,19 @@ def assignment_warnings(study: Study) -> list[str]:
             "Invite more, or lower the number."
         )
     if study.distinct_frameworks:
-        held = set(declared) - {None}
-        possible = held | set(study.frameworks.filter(is_offered=True).values_list("pk", flat=True))
-        needs = f"Each item needs {wanted} different frameworks"
-        if len(possible) < wanted:
-            warnings.append(f"{needs}, and the study offers {len(possible)}. Add one, or lower the number.")
-        elif declared and len(held) < wanted:
-            warnings.append(f"{needs}, and the present raters have declared {len(held)}.")
+        warnings += _framework_warnings(study, wanted, held=set(declared) - {None})
     return warnings
+
+
+def _framework_warnings(study: Study, wanted: int, held: set[int | None]) -> Iterator[str]:
+    offered = list(study.frameworks.filter(is_offered=True))
+    if len(offered) < wanted:
+        yield f"The study offers fewer than {wanted} frameworks, so raters of an item will have to share one."
+    if len(held) < wanted and (unheld := [each.label for each in offered if each.pk not in held]):
+        yield (
+            f"No present rater has declared {' or '.join(unheld)}, so items will stay below target. "
+            "Invite someone who will, or stop offering what nobody declares."
+        )
 
 
 def _attribute_errors(study: Study, shown: Collection[str], risk: str, model: str) -> dict[str, str]:
@@ -115,7 +120,11 @@ def _attribute_errors(study: Study, shown: Collection[str], risk: str, model: st
         errors["risk_attribute"] = (
             f"Raters' opt-outs rest on “{study.risk_attribute}”. A change would send them those items."
         )
-    for field, names in (("shown_attributes", shown), ("risk_attribute", [risk]), ("model_attribute", [model])):
+    for field, names in (
+        ("shown_attributes", shown),
+        ("risk_attribute", [risk]),
+        ("model_attribute", [model]),
+    ):
         if unknown := set(names) - {"", *study.attribute_names}:
             errors[field] = f"No item has the attribute “{min(unknown)}”."
     return errors

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from django.forms import BaseForm
 from django.forms.renderers import TemplatesSetting
+from django.http import HttpRequest, QueryDict
 
 from annotate.domain.errors import Conflict, Invalid
 
@@ -12,6 +13,11 @@ from annotate.domain.errors import Conflict, Invalid
 class Renderer(TemplatesSetting):
     form_template_name = "forms/form.html"
     field_template_name = "forms/field.html"
+
+
+def posted(request: HttpRequest) -> QueryDict | None:
+    """A form's data, even when a POST holds nothing."""
+    return request.POST if request.method == "POST" else None
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.conf import settings
 from django.core.management.base import CommandParser
 from django.urls import reverse
 
@@ -10,11 +11,13 @@ from annotate.management.base import DissensusCommand
 
 class Command(DissensusCommand):
     help = "Print a link that makes whoever opens it an operator. It works once, within 24 hours."
-    example = "dissensus operator --url https://dissensus.example.org"
+    example = "dissensus operator\ndissensus operator --url http://127.0.0.1:9000"
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument(
-            "--url", default="http://127.0.0.1:8000", help="the server's address (default: %(default)s)"
+            "--url",
+            default=settings.PUBLIC_URL or "http://127.0.0.1:8000",
+            help="the server's address (default: DISSENSUS_URL, or http://127.0.0.1:8000)",
         )
 
     def handle(self, *args: Any, url: str, **options: Any) -> None:

@@ -30,6 +30,6 @@ class Command(DissensusCommand):
         if not settings.DEMO and not has_operator():
             lines += [
                 "Create the operator's account with this link, which works once:",
-                operator_link(address),
+                operator_link(settings.PUBLIC_URL or address),
             ]
         self.stdout.write("\n".join(lines))

@@ -13,7 +13,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 from annotate.domain import invitations
 from annotate.domain.links import DeadLink
 from annotate.models import OneTimeLink, User
-from annotate.web.forms import refusals_shown_on
+from annotate.web.forms import posted, refusals_shown_on
 from annotate.web.guards import public
 
 
@@ -57,9 +57,7 @@ def _with_account(request: HttpRequest, link: OneTimeLink, user: User) -> HttpRe
 
 
 def _as_newcomer(request: HttpRequest, link: OneTimeLink) -> HttpResponse:
-    form = NewcomerForm(
-        request.POST if request.method == "POST" else None, initial=_known_details(link.label)
-    )
+    form = NewcomerForm(posted(request), initial=_known_details(link.label))
     if form.is_valid():
         with refusals_shown_on(form):
             user = invitations.accept_as_newcomer(link=link, **form.cleaned_data)

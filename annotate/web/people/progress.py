@@ -1,0 +1,34 @@
+"""Progress by rater and by framework."""
+
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import render
+
+from annotate.domain import progress
+from annotate.domain.access import Access
+from annotate.domain.blinding import withheld_items
+from annotate.models import Role
+from annotate.web.guards import Request, study_view
+
+PAGE_SIZE = 50
+
+
+@study_view(Role.ADMIN)
+def progress_page(request: Request, access: Access) -> HttpResponse:
+    study = access.study
+    raters = progress.human_raters(study).select_related("user", "membership", "declaration__framework")
+    page = Paginator(raters.order_by("pk"), PAGE_SIZE).get_page(request.GET.get("page"))
+    skips = progress.skips(study)
+    # A reason for skipping is a view of the item too.
+    shown = skips.exclude(item__in=withheld_items(access)).select_related("item", "annotator")
+    context = {
+        "coverage": progress.coverage(study),
+        "page": page,
+        "raters": progress.work_by_rater(study, list(page)),
+        "frameworks": progress.work_by_framework(study),
+        "skip_count": skips.count(),
+        "skips": Paginator(shown.order_by("-finished_at", "pk"), PAGE_SIZE).get_page(
+            request.GET.get("skips")
+        ),
+    }
+    return render(request, "people/progress.html", context)

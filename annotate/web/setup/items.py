@@ -1,0 +1,113 @@
+"""The list of a study's items."""
+
+from collections import defaultdict
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Count, QuerySet
+from django.http import HttpResponse, QueryDict
+from django.shortcuts import redirect, render
+from django.template.defaultfilters import pluralize
+
+from annotate.domain import item_lists, progress
+from annotate.domain.access import Access
+from annotate.domain.blinding import withheld_items
+from annotate.domain.errors import Invalid
+from annotate.domain.panels import human_ratings
+from annotate.models import Item, Role, Study
+from annotate.web.guards import Request, study_view
+
+PAGE_SIZE = 50
+
+
+class SearchForm(forms.Form):
+    q = forms.CharField(
+        label="Search ids, texts and attributes",
+        required=False,
+        max_length=200,
+        widget=forms.SearchInput({"dir": "auto"}),
+    )
+    coverage = forms.ChoiceField(
+        choices=[("", "Any"), ("unrated", "Unrated"), ("below", "Below target"), ("reached", "At target")],
+        required=False,
+    )
+
+
+@study_view(Role.ADMIN)
+def items(request: Request, access: Access) -> HttpResponse:
+    study, form = access.study, SearchForm(request.GET)
+    found = _matching(access, form)
+    page = Paginator(found, PAGE_SIZE).get_page(request.GET.get("page"))
+    context = {
+        "form": form,
+        "page": page,
+        "rows": _rows(study, list(page)),
+        "has_items": progress.main_items(study).exists(),
+        "withheld": withheld_items(access).count(),
+        "is_searching": form.has_changed(),
+        "can_delete": item_lists.deletable(_all_found(access, form)).exists(),
+    }
+    return render(request, "setup/items.html", context)
+
+
+@study_view(Role.ADMIN)
+def delete_items(request: Request, access: Access) -> HttpResponse:
+    chosen = _chosen(access, request.GET)
+    if request.method == "POST":
+        count = item_lists.delete_unrated(study=access.study, items=chosen, actor=access.user)
+        messages.success(request, f"{count:,} item{pluralize(count)} deleted.")
+        return redirect("items", access.study.slug)
+    return render(request, "setup/delete_items.html", {"count": item_lists.deletable(chosen).count()})
+
+
+def _matching(access: Access, form: SearchForm) -> QuerySet[Item]:
+    if not form.is_valid():
+        return Item.objects.none()
+    found = item_lists.search_items(access, form.cleaned_data["q"])
+    match form.cleaned_data["coverage"]:
+        case "unrated":
+            return found.exclude(pk__in=human_ratings(access.study).values("item"))
+        case "below":
+            return found.exclude(pk__in=progress.target_of(access.study).reached())
+        case "reached":
+            return found.filter(pk__in=progress.target_of(access.study).reached())
+    return found
+
+
+def _all_found(access: Access, form: SearchForm) -> QuerySet[Item]:
+    """With no search this takes in withheld items, so that an admin who rates can undo a wrong upload."""
+    return _matching(access, form) if form.has_changed() else progress.main_items(access.study)
+
+
+def _chosen(access: Access, query: QueryDict) -> QuerySet[Item]:
+    if "all" in query:
+        return _all_found(access, SearchForm(query))
+    ids = query.getlist("item")
+    if not all(each.isdecimal() and len(each) < 19 for each in ids):
+        raise Invalid("Choose items from the list.")
+    return item_lists.search_items(access).filter(pk__in=ids)
+
+
+def _rows(study: Study, shown: list[Item]) -> list[dict[str, Any]]:
+    ids = [item.pk for item in shown]
+    by_framework = defaultdict(list)
+    counts = human_ratings(study).filter(item__in=ids).values_list("item", "declaration__framework__label")
+    for item_id, label, count in counts.annotate(Count("pk")).order_by("declaration__framework"):
+        by_framework[item_id].append((label, count))
+    reached = {row["item"] for row in progress.target_of(study).reached().filter(item__in=ids)}
+    deletable = set(item_lists.deletable(study.items.filter(pk__in=ids)).values_list("pk", flat=True))
+    return [
+        {
+            "item": item,
+            "opening": item.prompt or item.text or (item.messages[0]["content"] if item.messages else ""),
+            "risk": item.attributes.get(study.risk_attribute, ""),
+            "model": item.attributes.get(study.model_attribute, ""),
+            "frameworks": by_framework[item.pk],
+            "ratings": sum(count for _, count in by_framework[item.pk]),
+            "is_at_target": item.pk in reached,
+            "is_deletable": item.pk in deletable,
+        }
+        for item in shown
+    ]

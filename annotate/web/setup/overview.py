@@ -1,0 +1,55 @@
+"""A study at a glance. An open page asks every few seconds whether anything has changed."""
+
+from typing import Any
+
+from django.db.models import Count
+from django.http import HttpResponse
+from django.shortcuts import render
+
+from annotate.domain import escalations, progress, review_access, snapshots, study_settings
+from annotate.domain.access import Access
+from annotate.domain.rubric_versions import rubric_of
+from annotate.models import Escalation, Role, Study
+from annotate.web.guards import Request, study_view
+from annotate.web.setup.checklist import checklist
+
+
+@study_view(Role.ADMIN)
+def overview(request: Request, access: Access) -> HttpResponse:
+    study = access.study
+    freshness = snapshots.freshness(study)
+    state = f"{study.trail_length} {freshness.computed_at} {freshness.workers_are_running} {freshness.error}"
+    if request.htmx and request.GET.get("seen") == state:
+        return HttpResponse(status=204)
+    coverage, tiers = progress.coverage(study), _open_by_tier(access)
+    to_review = sum(tiers.values())
+    steps = checklist(study, coverage, to_review)
+    context = {
+        "state": state,
+        "freshness": freshness,
+        "coverage": coverage,
+        "raters": progress.human_raters(study).count(),
+        "tiers": tiers,
+        "to_review": to_review,
+        "is_rating": review_access.is_rating(access),
+        "steps": steps,
+        "next_step": next((step for step in steps if not step.is_done), None),
+        "warnings": study_settings.assignment_warnings(study),
+        "agreement": _agreement(study) if coverage.ratings else [],
+    }
+    return render(request, "setup/overview.html#live" if request.htmx else "setup/overview.html", context)
+
+
+def _open_by_tier(access: Access) -> dict[str, int]:
+    waiting = escalations.queue(access.study).filter(
+        review_access.visible(access), status=Escalation.Status.OPEN
+    )
+    counts = dict(waiting.order_by().values_list("tier").annotate(Count("pk")))
+    return {str(tier.label): counts[tier] for tier in Escalation.Tier if tier in counts}
+
+
+def _agreement(study: Study) -> list[tuple[str, dict[str, Any]]]:
+    figures = snapshots.stored_report(study).get("factors", {})
+    return [
+        (each.label, figures[each.key]["alpha"]) for each in rubric_of(study).factors if each.key in figures
+    ]
