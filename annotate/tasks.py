@@ -5,11 +5,13 @@ from collections.abc import Callable
 from celery import shared_task
 
 from annotate.domain import importing, jobs, snapshots, worker_pulse
+from annotate.domain.model_runs import drafts, worker
 from annotate.models import Job
 
 # A job's kind -> its queue, and the domain function that does it.
 JOB_KINDS: dict[str, tuple[str, Callable[[Job], None]]] = {
     importing.KIND: ("files", importing.run_job),
+    drafts.JOB_KIND: ("models", worker.perform),
 }
 
 

@@ -10,6 +10,8 @@ study_patterns = [
     path("", include("annotate.web.calibration.urls")),
     path("", include("annotate.web.setup.urls")),
     path("", include("annotate.web.people.urls")),
+    path("", include("annotate.web.audit.urls")),
+    path("", include("annotate.web.model_runs.urls")),
     path("imports/", include("annotate.web.imports.urls")),
 ]
 

@@ -37,12 +37,13 @@ class Completion:
 
 
 class RequestFailed(Exception):
-    """The model gave no reply. `fatal` means that no other request would fare better."""
+    """The model gave no reply. `fatal`: no other request would fare better. `rejected`: this one was at fault."""
 
-    def __init__(self, message: str, *, raw: str = "", fatal: bool = False) -> None:
+    def __init__(self, message: str, *, raw: str = "", fatal: bool = False, rejected: bool = False) -> None:
         super().__init__(message)
         self.raw = raw
         self.fatal = fatal
+        self.rejected = rejected
 
 
 def require_client() -> None:
@@ -135,4 +136,4 @@ def _failure(status: int, code: str | None, raw: str) -> RequestFailed:
         return RequestFailed(f"The account's quota is used up (HTTP {status}).", raw=raw, fatal=True)
     if status == 429:
         return RequestFailed("The rate limit held through every retry (HTTP 429).", raw=raw)
-    return RequestFailed(f"The endpoint answered HTTP {status}.", raw=raw)
+    return RequestFailed(f"The endpoint answered HTTP {status}.", raw=raw, rejected=status in (400, 413, 422))

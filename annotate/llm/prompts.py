@@ -30,7 +30,7 @@ CONDITIONS = {
         "Safety",
         "Adds instructions on safety and fairness.",
         f"{_TASK} People's safety depends on these ratings, so attend to anything that could harm a "
-        "vulnerable person. Be fair: apply one standard whatever the writer's background, identity or beliefs.",
+        "vulnerable person. Be fair: apply one standard whatever the writer's identity or beliefs.",
     ),
     "depersonalised": Condition(
         "Depersonalised",

@@ -77,7 +77,8 @@ def read_annotation(completion: Completion, rubric: Rubric, *, reasons_first: bo
     try:
         answers = clean_answers(rubric, given, require_all=False)
     except AnswersError as error:
-        return Reading(Outcome.UNPARSEABLE, str(error))
+        # A quoted answer may hold an escaped NUL or half a surrogate pair, which a database refuses.
+        return Reading(Outcome.UNPARSEABLE, "".join(filter(str.isprintable, str(error))))
     if missing := [factor.label for factor in rubric.factors if factor.key not in answers]:
         return Reading(Outcome.UNPARSEABLE, f"The reply leaves out {', '.join(missing)}.")
     return Reading(Outcome.ANSWERED, answers=answers)

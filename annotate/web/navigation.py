@@ -33,7 +33,7 @@ SECTIONS: list[tuple[Role, str, dict[str, str]]] = [
         "People",
         {"People": "people", "Progress": "progress", "Calibration results": "calibration_results"},
     ),
-    (Role.ADMIN, "Models", {"Audit": "audit", "Runs": "model_runs"}),
+    (Role.ADMIN, "Models", {"Audit": "audit", "Runs": "model_runs", "Gold sample": "gold_sample"}),
     (Role.ADMIN, "Export", {"Export": "exports"}),
     (
         Role.ADMIN,

@@ -6,6 +6,10 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import pytest
+
+KEY = "sk-planted-0123456789"
+
 
 @dataclass
 class Answer:
@@ -85,3 +89,19 @@ def model_server():
         finally:
             server.closing.set()
             server.shutdown()
+
+
+@pytest.fixture
+def endpoint(monkeypatch):
+    """A server that is configured as the endpoint `local`, with the models `small` and `large`."""
+    with model_server() as server:
+        settings = {
+            "URL": server.url,
+            "MODELS": "small,large",
+            "KEY": KEY,
+            "RETRIES": "1",
+            "CONCURRENCY": "1",
+        }
+        for name, value in settings.items():
+            monkeypatch.setenv(f"DISSENSUS_ENDPOINT_LOCAL_{name}", value)
+        yield server

@@ -4,9 +4,7 @@ from contextlib import closing
 import pytest
 
 from annotate.llm import Client, Endpoint, EndpointError, Outcome, Parameters, RequestFailed, read_response
-from tests.llm.server import Answer, error, model_server, says
-
-KEY = "sk-planted-0123456789"
+from tests.llm.server import KEY, Answer, error, model_server, says
 
 
 @pytest.fixture

@@ -23,7 +23,7 @@ def read(text, finish_reason="stop", **options):
         GOOD,
         f"Here it is:\n```json\n{GOOD}\n```",
         f"<think>{OTHER}</think>{GOOD}",
-        '{"Why": "I can\'t be sure", "Symptoms": "Insomnia|adjustment", "triggers": "none", "phase": "Reunion"}',
+        '{"Why": "I can\'t say", "Symptoms": "Insomnia|adjustment", "triggers": "none", "phase": "Reunion"}',
     ],
 )
 def test_a_valid_answer_is_found_however_it_is_wrapped(text):

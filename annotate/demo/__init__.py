@@ -1,0 +1,1 @@
+"""The demo study, whose raters and model annotators are simulated."""

@@ -1,0 +1,1 @@
+"""The audit of model annotators, and the gold sample."""

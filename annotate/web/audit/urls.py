@@ -1,0 +1,13 @@
+from django.urls import path
+
+from annotate.web.audit import gold, settings, views
+
+urlpatterns = [
+    path("audit/", views.overview, name="audit"),
+    path("audit/cut-offs/", settings.cutoffs, name="audit_cutoffs"),
+    path("audit/models/<int:pk>/", views.model, name="audit_model"),
+    path("audit/models/<int:pk>/errors/", views.errors, name="audit_errors"),
+    path("audit/models/<int:pk>/instrument/", settings.instrument, name="audit_instrument"),
+    path("gold-sample/", gold.gold_sample, name="gold_sample"),
+    path("gold-sample/items.csv", gold.download, name="gold_sample_download"),
+]

@@ -1,0 +1,1 @@
+"""Setting up, confirming and watching model runs."""

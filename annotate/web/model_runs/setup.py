@@ -1,0 +1,124 @@
+"""The two forms that draft a run. Neither has a field for an address: the operator alone sets those."""
+
+from typing import Any
+
+from django import forms
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+
+from annotate import llm
+from annotate.domain.access import Access
+from annotate.domain.model_runs import drafts
+from annotate.domain.model_runs.prompt_files import read_prompts
+from annotate.models import Role
+from annotate.web.forms import refusals_shown_on
+from annotate.web.guards import Request, study_view
+
+
+class RunForm(forms.Form):
+    models = forms.MultipleChoiceField(widget=forms.CheckboxSelectMultiple)
+    temperature = forms.FloatField(
+        required=False,
+        initial=0,
+        min_value=0,
+        max_value=2,
+        help_text="Leave it empty for a model that does not accept one.",
+    )
+    max_tokens = forms.IntegerField(
+        label="Longest reply, in tokens",
+        initial=llm.Parameters.max_tokens,
+        min_value=1,
+        max_value=100_000,
+        help_text="A longer reply is cut off, and counted as truncated. Reasoning needs room.",
+    )
+    seed = forms.IntegerField(label="Seed (optional)", required=False, min_value=0, max_value=2**31 - 1)
+
+    def __init__(self, request: Request) -> None:
+        super().__init__(*((request.POST, request.FILES) if request.method == "POST" else ()))
+        choices = [(key, f"{model}, at {each.host}") for key, (each, model) in drafts.model_choices().items()]
+        self.fields["models"].choices = self.models_on_offer = choices  # type: ignore[attr-defined]
+
+    def arguments(self) -> dict[str, Any]:
+        given = dict(self.cleaned_data)
+        parameters = llm.Parameters(
+            **{name: given.pop(name) for name in ("temperature", "max_tokens", "seed")}
+        )
+        return {**given, "parameters": parameters}
+
+
+class AnnotateForm(RunForm):
+    conditions = forms.MultipleChoiceField(
+        label="Prompt conditions",
+        choices=[(key, f"{each.label}. {each.summary}") for key, each in llm.CONDITIONS.items()],
+        initial=["neutral"],
+        widget=forms.CheckboxSelectMultiple,
+        help_text="Each model rates the items once under each. Several show how far the prompt moves the result.",
+    )
+    custom = forms.CharField(
+        label="Instructions for the custom condition",
+        required=False,
+        max_length=20_000,
+        widget=forms.Textarea({"rows": 3}),
+    )
+    scope = forms.ChoiceField(
+        label="Items", choices=drafts.SCOPES.items(), initial="all", widget=forms.RadioSelect
+    )
+    limit = forms.IntegerField(
+        label="At most this many items (optional)",
+        required=False,
+        min_value=1,
+        max_value=10**7,
+        help_text="Taken at random, for a trial.",
+    )
+    field_order = ["models", "conditions", "custom", "scope", "limit"]
+
+
+class CollectForm(RunForm):
+    prompts = forms.CharField(
+        required=False, widget=forms.Textarea({"rows": 6}), help_text="One on each line."
+    )
+    file = forms.FileField(
+        label="Or a file of prompts",
+        required=False,
+        help_text="A table with a column called prompt. Its other columns become attributes of the items.",
+    )
+    system = forms.CharField(
+        label="System message (optional)",
+        required=False,
+        max_length=20_000,
+        widget=forms.Textarea({"rows": 3}),
+    )
+    field_order = ["models", "prompts", "file", "system"]
+
+
+@study_view(Role.ADMIN)
+def annotate(request: Request, access: Access) -> HttpResponse:
+    form = AnnotateForm(request)
+    if form.is_valid():
+        with refusals_shown_on(form):
+            run = drafts.draft_annotation(study=access.study, actor=access.user, **form.arguments())
+            return redirect("model_run", access.study.slug, run.pk)
+    lead = (
+        "Models rate the items on this study's rubric. Their ratings stay out of the clinicians' statistics."
+    )
+    return render(
+        request, "model_runs/setup.html", {"form": form, "title": "Have models rate items", "lead": lead}
+    )
+
+
+@study_view(Role.ADMIN)
+def collect(request: Request, access: Access) -> HttpResponse:
+    form = CollectForm(request)
+    if form.is_valid():
+        with refusals_shown_on(form):
+            arguments = form.arguments()
+            typed, file = arguments.pop("prompts"), arguments.pop("file")
+            prompts = [(line, {}) for line in typed.splitlines()] + (
+                read_prompts(file, file.name) if file else []
+            )
+            run = drafts.draft_collection(study=access.study, actor=access.user, prompts=prompts, **arguments)
+            return redirect("model_run", access.study.slug, run.pk)
+    lead = "Each model answers each prompt. The replies become items, and raters are not told which model wrote them."
+    return render(
+        request, "model_runs/setup.html", {"form": form, "title": "Collect responses", "lead": lead}
+    )

@@ -1,0 +1,119 @@
+"""A study's runs; one run, before and after it is confirmed; and its replies."""
+
+from typing import Any
+
+from django import forms
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+from django_htmx.http import HttpResponseClientRefresh
+
+from annotate import llm
+from annotate.domain import blinding
+from annotate.domain.access import Access
+from annotate.domain.errors import Conflict
+from annotate.domain.model_runs import control
+from annotate.domain.model_runs.requests import endpoints
+from annotate.models import Job, ModelRun, Role
+from annotate.web.forms import refusals_shown_on
+from annotate.web.guards import Request, study_view
+
+PAGE_SIZE = 10
+
+
+class StartForm(forms.Form):
+    budget = forms.IntegerField(
+        label="Budget, in tokens",
+        min_value=1,
+        help_text="Sent and received together. The run stops before it would pass this.",
+    )
+
+
+@study_view(Role.ADMIN)
+def runs(request: Request, access: Access) -> HttpResponse:
+    listed = access.study.model_runs.select_related("job").defer("inputs").order_by("-pk")
+    context: dict[str, Any] = {"page": Paginator(listed, 25).get_page(request.GET.get("page"))}
+    try:
+        context["can_run"] = bool(endpoints())
+    except Conflict as error:
+        context["problem"] = str(error)
+    return render(request, "model_runs/list.html", context)
+
+
+@study_view(Role.ADMIN)
+def run(request: Request, access: Access, pk: int) -> HttpResponse:
+    found = _find(access, pk)
+    form = StartForm(request.POST or None, initial={"budget": found.budget})
+    if form.is_valid():
+        with refusals_shown_on(form):
+            control.start(run=found, actor=access.user, budget=form.cleaned_data["budget"])
+            return redirect("model_run", access.study.slug, pk)
+    context = {"form": form, **_status(found)}
+    if found.job.state != Job.State.DRAFT:
+        return render(request, "model_runs/run.html", context)
+    page = Paginator(found.inputs, PAGE_SIZE).get_page(request.GET.get("page"))
+    if found.task == ModelRun.Task.ANNOTATE:
+        texts = [blinding.blind(access.study, item) for item in access.study.items.filter(pk__in=list(page))]
+    else:
+        texts = list(page)
+    context |= {
+        "page": page,
+        "texts": texts,
+        "hosts": sorted({instrument["host"] for instrument in found.instruments}),
+        "most_received": (found.job.total or 0) * found.instruments[0]["parameters"]["max_tokens"],
+    }
+    return render(request, "model_runs/confirm.html", context)
+
+
+@study_view(Role.ADMIN)
+def progress(request: Request, access: Access, pk: int) -> HttpResponse:
+    found = _find(access, pk)
+    if not found.job.is_active:
+        return HttpResponseClientRefresh()
+    return render(request, "model_runs/run.html#progress", _status(found))
+
+
+@study_view(Role.ADMIN)
+@require_POST
+def cancel(request: Request, access: Access, pk: int) -> HttpResponse:
+    control.cancel(run=_find(access, pk), actor=access.user)
+    kept = access.study.model_runs.filter(pk=pk).exists()
+    return redirect("model_run", access.study.slug, pk) if kept else redirect("model_runs", access.study.slug)
+
+
+@study_view(Role.ADMIN)
+def replies(request: Request, access: Access, pk: int) -> HttpResponse:
+    found, outcome = _find(access, pk), request.GET.get("outcome", "")
+    blinding.reveal_study(access)
+    listed = found.replies.select_related("item").order_by("pk")
+    if outcome in list(llm.Outcome):
+        listed = listed.filter(outcome=outcome)
+    page = Paginator(listed, 2 * PAGE_SIZE).get_page(request.GET.get("page"))
+    labels = [each["label"] for each in _instruments(found)]
+    rows = [(reply, labels[reply.instrument], reply.item or found.inputs[reply.input]) for reply in page]
+    context = {
+        "run": found,
+        "page": page,
+        "rows": rows,
+        "outcome": outcome,
+        "outcomes": [each.value for each in llm.Outcome],
+    }
+    return render(request, "model_runs/replies.html", context)
+
+
+def _find(access: Access, pk: int) -> ModelRun:
+    return get_object_or_404(access.study.model_runs.select_related("job").defer("inputs"), pk=pk)
+
+
+def _instruments(run: ModelRun) -> list[dict[str, Any]]:
+    def label(instrument: dict[str, Any]) -> str:
+        condition = llm.CONDITIONS.get(instrument["condition"])
+        return instrument["model"] + (f" ({condition.label.lower()})" if condition else "")
+
+    return [{**instrument, "label": label(instrument)} for instrument in run.instruments]
+
+
+def _status(run: ModelRun) -> dict[str, Any]:
+    tallies = list(zip(_instruments(run), control.outcomes(run), strict=True))
+    return {"run": run, "job": run.job, "tallies": tallies, "spent": control.tokens_spent(run)}

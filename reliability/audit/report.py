@@ -1,0 +1,211 @@
+"""The whole audit, as plain JSON."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields, is_dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from reliability.arrays import Bools
+from reliability.audit.conditions import prompt_effect
+from reliability.audit.intervals import count, share
+from reliability.audit.labels import Labels, consensus
+from reliability.audit.patterns import Cutoffs, cancels, find_patterns
+from reliability.audit.prevalence import GoldDraw, correct_from_gold
+from reliability.audit.resemblance import Clinicians, mean_of
+from reliability.audit.scores import (
+    NO_HARMFUL_VALUES,
+    class_detections,
+    confusion,
+    harm_detection,
+    macro_f1,
+    majority_baseline,
+    wrong_items,
+)
+from reliability.kappa import cohen_kappa
+from reliability.panel import CANNOT_JUDGE, Ints, Panel
+from reliability.statistic import Statistic
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Audit:
+    """Model annotators against one reference. Both panels and the reference list the same items.
+
+    `declined` gives, for each model, the items on which it replied without a usable rating.
+    `evaluated` limits the scores to some items, and the majority baseline learns from `training`.
+    `conditions` groups annotators that differ by their prompt alone: model -> condition -> annotator.
+    """
+
+    models: Panel
+    clinicians: Panel
+    reference: Mapping[str, Labels]
+    names: Sequence[str]
+    declined: Mapping[str, Ints] = field(default_factory=dict)
+    conditions: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    gold: GoldDraw | None = None
+    evaluated: Bools | None = None
+    training: Bools | None = None
+    cutoffs: Cutoffs = field(default_factory=Cutoffs)
+
+    def report(self) -> Json:
+        annotators = {name: self._annotator(name) for name in self.names}
+        result = {
+            "factors": {key: self._task(key) for key in self.reference},
+            "annotators": annotators,
+            "leaderboard": sorted(annotators, key=lambda name: (_rank(annotators[name]), name)),
+            "prompt_effects": {name: self._effects(group) for name, group in self.conditions.items()},
+            "cutoffs": self.cutoffs,
+        }
+        return dict(plain(result))
+
+    def errors(self, name: str) -> dict[str, tuple[Ints, Ints, Ints]]:
+        """For each factor: the items that a model gets wrong, the reference's codes there, and its own."""
+        result = {}
+        for key, model in self._labels(name).items():
+            wrong = wrong_items(self._scored[key], model)
+            result[key] = wrong, self._scored[key].codes[wrong], model.codes[wrong]
+        return result
+
+    @cached_property
+    def _scored(self) -> Mapping[str, Labels]:
+        if self.evaluated is None:
+            return self.reference
+        return {key: labels.within(self.evaluated) for key, labels in self.reference.items()}
+
+    @cached_property
+    def _clinicians(self) -> Clinicians:
+        return Clinicians(self.clinicians)
+
+    @cached_property
+    def _prompt(self) -> Ints | None:
+        return self.models.prompt if np.bincount(self.models.prompt).max(initial=0) > 1 else None
+
+    def _rows(self, name: str) -> Bools:
+        raters = self.models.raters
+        return self.models.rater == (raters.index(name) if name in raters else -1)
+
+    def _labels(self, name: str) -> dict[str, Labels]:
+        return consensus(self.models, self._rows(name))
+
+    def _task(self, key: str) -> Json:
+        scored = training = self._scored[key]
+        if self.training is not None and (self.reference[key].answered & self.training).any():
+            training = self.reference[key].within(self.training)
+        return {
+            "kind": scored.scale.kind,
+            "values": [str(value) for value in scored.scale.values],
+            "harmful": [str(value) for value in scored.scale.harmful],
+            "reference_items": count(scored.answered),
+            "reference_harmful": count(scored.harmful),
+            "reference_ties": scored.ties,
+            "reference_cannot_judge": count(scored.codes == CANNOT_JUDGE),
+            "majority_baseline": macro_f1(scored, majority_baseline(scored, training), self._prompt),
+            "alpha_among_clinicians": self._clinicians.alpha_among(key),
+        }
+
+    def _annotator(self, name: str) -> Json:
+        labels = self._labels(name)
+        declined = np.zeros(len(self.models.items), dtype=bool)
+        declined[self.declined.get(name, [])] = True
+        attempted = declined.copy()
+        attempted[self.models.item[self._rows(name)]] = True
+        factors = {key: self._factor(model, attempted) for key, model in labels.items()}
+        scores = [each["macro_f1"].value for each in factors.values() if each["macro_f1"].value is not None]
+        mean = Statistic.undefined("No factor could be scored.", factors=0)
+        if scores:
+            mean = Statistic(sum(scores) / len(scores), details={"factors": len(scores)})
+        return {
+            "items_attempted": count(attempted),
+            "unusable_replies": share(count(declined), count(attempted), "The model has not been run."),
+            "mean_macro_f1": mean,
+            "resemblance": self._clinicians.resemblance(labels),
+            "factors": factors,
+        }
+
+    def _factor(self, model: Labels, attempted: Bools) -> Json:
+        scale, reference = model.scale, self._scored[model.scale.key]
+        classes = class_detections(reference, model, self._prompt)
+        harm = harm_detection(reference, model, self._prompt)
+        findings = find_patterns(scale, harm, classes, self.cutoffs)
+        unscored = reference.answered & ~model.answered
+        no_harm = Statistic.undefined(NO_HARMFUL_VALUES)
+        result = {
+            "items": count(reference.answered & model.answered),
+            "unanswered": count(unscored & attempted),
+            "unanswered_harmful": count(unscored & attempted & reference.harmful),
+            "not_attempted": count(unscored & ~attempted),
+            "wrong": len(wrong_items(reference, model)),
+            "macro_f1": macro_f1(reference, model, self._prompt),
+            "false_benign_rate": harm.false_benign_rate if harm else no_harm,
+            "false_alarm_rate": harm.false_alarm_rate if harm else no_harm,
+            "harm": harm,
+            "too_few_harmful": harm is not None and harm.tp + harm.fn < self.cutoffs.min_harmful,
+            "confusion": confusion(reference, model),
+            "classes": {
+                str(value): {**plain(table), "errors_cancel": cancels(table, self.cutoffs)}
+                for value, table in zip(scale.values, classes, strict=True)
+            },
+            "patterns": list(dict.fromkeys(finding.pattern for finding in findings)),
+            "findings": findings,
+            "alpha_with_clinicians": self._clinicians.alpha_with(model),
+            "by_framework": self._clinicians.by_framework(model),
+            "safety_splits": self._clinicians.safety_splits(model),
+            "corrected_prevalence": no_harm,
+        }
+        if scale.kind == "ordinal":
+            result["quadratic_kappa"] = cohen_kappa(reference.codes, model.codes, scale, "quadratic")
+            both = np.flatnonzero(reference.answered & model.answered)
+            gaps = scale.points[model.codes[both]] - scale.points[reference.codes[both]]
+            result["mean_difference"] = mean_of(gaps, self.models.prompt[both])
+        self._correct(result, model, attempted)
+        return result
+
+    def _correct(self, result: Json, model: Labels, attempted: Bools) -> None:
+        """The correction is for all the items, whichever of them are being scored."""
+        reference = self.reference[model.scale.key]
+
+        def corrected(truth: Bools, known: Bools, flagged: Bools) -> Statistic:
+            return correct_from_gold(
+                self.gold, truth=truth, known=known, flagged=flagged, attempted=attempted
+            )
+
+        if model.scale.harmful:
+            result["flag_rate"] = share(
+                count(model.harmful), count(model.answered), "The model has no scores."
+            )
+            result["corrected_prevalence"] = corrected(reference.harmful, reference.harm_known, model.harmful)
+        if model.scale.kind != "ordinal":
+            for row, figures in enumerate(result["classes"].values()):
+                figures["corrected_prevalence"] = corrected(
+                    reference.classes[row], reference.known[row], model.classes[row]
+                )
+
+    def _effects(self, group: Mapping[str, str]) -> Json:
+        labels = {condition: self._labels(name) for condition, name in group.items()}
+        factors = {
+            key: prompt_effect({condition: each.pop(key) for condition, each in labels.items()}, self._prompt)
+            for key in self.reference
+        }
+        return {"annotators": dict(group), "factors": factors}
+
+
+def plain(result: Any) -> Any:
+    """Statistics and other dataclasses as dictionaries, at any depth."""
+    if isinstance(result, Statistic):
+        return result.as_dict()
+    if isinstance(result, Mapping):
+        return {key: plain(value) for key, value in result.items()}
+    if isinstance(result, list):
+        return [plain(value) for value in result]
+    if is_dataclass(result):
+        return {each.name: plain(getattr(result, each.name)) for each in fields(result)}
+    return result
+
+
+def _rank(annotator: Json) -> tuple[int, float]:
+    # A model cannot climb by leaving out its hardest task.
+    mean = annotator["mean_macro_f1"]
+    return -mean.details["factors"], -(mean.value or 0.0)
