@@ -3,8 +3,8 @@ from annotate.domain.audit.results import audit_study
 from tests.support import cast
 from tests.support.audited import add_clinicians_and_models
 
-SCALE = 'kind = "ordinal"\nvalues = [1, 2, 3, 4, 5]\n'
-RUBRIC = f'name = "R"\n[[factors]]\nkey = "harm"\n{SCALE}harmful = [1, 2]\n[[factors]]\nkey = "tone"\n{SCALE}neutral = 3'
+FACTOR = '[[factors]]\nkind = "ordinal"\nvalues = [1, 2, 3, 4, 5]\n'
+RUBRIC = f'name = "R"\n{FACTOR}key = "harm"\nharmful = [1, 2]\n{FACTOR}key = "tone"\nneutral = 3'
 
 
 def test_the_simulated_models_show_the_four_patterns_and_say_what_they_are(db):

@@ -124,7 +124,7 @@ def _instrument(name: str, entry: Json) -> Iterator[str]:
     if entry["simulated"]:
         yield "This annotator is simulated: no language model produced its ratings."
     if instrument.get("condition") not in llm.CONDITIONS:
-        yield f"Predictions by “{name}” were imported; the model, prompt, parameters and date were not recorded."
+        yield f"Predictions by “{name}” were imported; their model, prompt and date were not recorded."
         return
     served = f" (served as {', '.join(entry['served_as'])})" if entry["served_as"] else ""
     settings = ", ".join(f"{key} {value}" for key, value in sorted(instrument["parameters"].items()))
