@@ -20,6 +20,7 @@ from annotate.models import Role, Study
 from annotate.rubrics import Rubric, RubricError, builtin_names, builtin_rubric, parse_rubric, rubric_to_toml
 from annotate.web.forms import posted
 from annotate.web.guards import Request, study_view
+from annotate.web.rating.scales import controls
 from annotate.web.setup.rubric_draft import MAX_FORM_FIELDS, RubricDraft
 from annotate.web.setup.rubric_upload import RubricFileField
 
@@ -126,6 +127,7 @@ def _outlook(study: Study, edit: Edit) -> dict[str, Any]:
     moves_scales = any(each.change in ("removed", "rescaled") for each in changes)
     return {
         "rubric": rubric,
+        "scales": controls(rubric, {}, {}),
         "is_changed": rubric != rubric_of(study),
         "changes": changes,
         "left_out": sum(each.left_out for each in changes),
