@@ -99,7 +99,7 @@ def assignment_warnings(study: Study) -> list[str]:
     return warnings
 
 
-def _framework_warnings(study: Study, wanted: int, held: set[int | None]) -> Iterator[str]:
+def _framework_warnings(study: Study, wanted: int, held: set[int]) -> Iterator[str]:
     offered = list(study.frameworks.filter(is_offered=True))
     if len(offered) < wanted:
         yield f"The study offers fewer than {wanted} frameworks, so raters of an item will have to share one."

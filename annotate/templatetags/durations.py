@@ -6,8 +6,8 @@ register = template.Library()
 
 
 @register.filter
-def duration(seconds: float | None) -> str:
-    if seconds is None:
+def duration(seconds: float | str | None) -> str:
+    if not isinstance(seconds, int | float):
         return "–"
     minutes, rest = divmod(round(seconds), 60)
     if minutes < 60:

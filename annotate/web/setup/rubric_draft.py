@@ -39,13 +39,16 @@ class FactorDraft:
     @classmethod
     def of(cls, factor: Factor) -> Self:
         marks = dict.fromkeys(factor.safe, "safe") | dict.fromkeys(factor.harmful, "harmful")
+        # Left open where it is the default, so that marking the high end harmful turns the scale round.
+        highest = factor.values[factor.points.argmax()]
+        is_default = factor.direction == "higher_is_better" and highest not in factor.harmful
         return cls(
             key=factor.key,
             label=factor.label,
             question=factor.question,
             group=factor.group,
             kind=factor.kind,
-            direction=factor.direction if factor.kind == "ordinal" else "",
+            direction="" if is_default or factor.kind != "ordinal" else factor.direction,
             neutral="" if factor.neutral is None else str(factor.neutral),
             aliases="\n".join(factor.aliases),
             rows=[Row(str(v), factor.caption(v), factor.anchor(v), marks.get(v, "")) for v in factor.values],
@@ -110,7 +113,7 @@ class RubricDraft:
         if action.startswith("add") and self.size > MAX_FORM_FIELDS:
             raise RubricError("The form cannot hold more. Go on editing this rubric as TOML.")
         verb, *places = action.split(":")
-        with suppress(IndexError, ValueError):  # a button for something that is not there does nothing
+        with suppress(IndexError, OverflowError, ValueError):  # a place that is not there
             match verb, *map(int, places):
                 case ("add",):
                     self.factors.append(FactorDraft(rows=[Row(str(n)) for n in range(1, 6)], is_open=True))

@@ -63,6 +63,9 @@ class StudyForm(forms.Form):
         names = [(name, name) for name in study.attribute_names]
         fields: dict[str, Any] = self.fields
         fields["model_attribute"].choices = fields["risk_attribute"].choices = [("", "None"), *names]
+        if data is not None and "model_attribute" not in data:
+            # The page was opened before the first import, whose guesses must not be cleared.
+            fields["model_attribute"].disabled = fields["risk_attribute"].disabled = True
         fields["shown_attributes"].choices = [each for each in names if each[0] != study.model_attribute]
 
 

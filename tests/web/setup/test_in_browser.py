@@ -83,12 +83,20 @@ def test_editing_the_rubric_beside_its_preview(live_server, page, study, admin, 
     press(page, "Edit rubric", "link")
     factor, preview = page.locator("#factor-2"), page.locator("#preview")
     factor.get_by_text("3. Correctness").click()
+    factor.get_by_role("button", name="Add a value").click()
+    expect(factor.get_by_role("group", name="Row 6")).to_be_visible(timeout=30_000)
+    with page.expect_navigation():
+        factor.get_by_role("button", name="Remove value").last.click()
     factor.get_by_label("Name", exact=True).fill("Accuracy")
-    expect(preview.get_by_role("group", name="Accuracy")).to_be_visible(timeout=30_000)
+    expect(preview.get_by_role("group", name="Accuracy")).to_be_in_viewport(timeout=30_000)
     factor.get_by_label("Value", exact=True).last.fill("4")
     expect(preview).to_contain_text("a value is listed twice", timeout=30_000)
     factor.get_by_label("Value", exact=True).last.fill("6")
     expect(preview).to_contain_text("leaves 1 score out", timeout=30_000)
+    with page.expect_event("dialog") as leaving:
+        page.once("dialog", lambda dialog: dialog.dismiss())
+        page.get_by_role("link", name="Frameworks").click(no_wait_after=True)
+    assert leaving.value.type == "beforeunload"
     check_screen(page, "rubric-edit")
     press(page, "Edit as TOML")
     page.get_by_label("The rubric in TOML").wait_for()

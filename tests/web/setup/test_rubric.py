@@ -160,3 +160,8 @@ def test_a_rubric_too_large_for_the_form_is_edited_as_toml(editor):
     large = editor.press("as_form", toml='name = "Large"\n' + "".join(map(factor.format, range(3))))
     assert "too large for the form" in large.text
     assert "toml" in large.fields
+
+
+def test_marking_the_high_end_harmful_turns_the_scale_round(study, editor):
+    editor.press("save", factor_0_mark=["safe", "safe", "", "harmful", "harmful"])
+    assert in_force(study).by_key["harm_severity"].direction == "lower_is_better"

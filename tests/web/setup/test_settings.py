@@ -125,3 +125,11 @@ def test_one_framework_stays_on_offer(study):
         frameworks.edit_framework(
             framework=last, name=last.name, label=last.label, description="", is_offered=False, actor=None
         )
+
+
+def test_a_form_opened_before_an_import_keeps_its_attributes(study, client):
+    cast.make_items(study, 2)
+    client.post(SETTINGS + "study/", {"name": "Renamed"})
+    assert Study.objects.values_list("name", "model_attribute", "risk_attribute").get() == tuple(
+        STUDY.values()
+    )
