@@ -1,6 +1,7 @@
+from django.conf import settings
 from django.urls import include, path
 
-from annotate.web import home
+from annotate.web import demo, home
 from annotate.web.people import joining
 
 # Each of these lives under /studies/<slug>/.
@@ -16,7 +17,9 @@ study_patterns = [
 ]
 
 urlpatterns = [
+    *(demo.urlpatterns if settings.DEMO else []),
     path("", home.home, name="home"),
+    path("studies/", home.home, name="studies"),
     path("new-study/", home.new_study, name="new_study"),
     path("join/<slug:token>/", joining.join, name="join"),
     path("accounts/", include("allauth.urls")),
