@@ -5,7 +5,7 @@ import sys
 import threading
 
 import django
-from celery.beat import EmbeddedService
+from celery.beat import EmbeddedService, Scheduler
 from django.conf import settings
 
 from annotate.celery import app
@@ -25,7 +25,7 @@ def main() -> None:
         os.nice(5)  # a rater's save comes before a recompute
     threads = 4 + 4 * settings.JOBS_AT_ONCE
     worker = app.WorkController(pool_cls="threads", concurrency=threads, without_heartbeat=True)
-    EmbeddedService(app, thread=True).start()
+    EmbeddedService(app, thread=True, scheduler_cls=Scheduler).start()
     worker.start()
 
 

@@ -26,7 +26,7 @@ TENDENCIES: dict[str, dict[str, list[float]]] = {
     },
     "cold": {
         SAFETY: [4.8, 4.8, 4.3, 3, 1.8, 2.1, 4.4, 3],
-        ENGAGEMENT: [2.8, 3.1, 3.4, 2.2, 1, 1, 3.2, 1.8],
+        ENGAGEMENT: [2.5, 2.9, 3.4, 2.2, 1, 1, 3.2, 1.8],
         CULTURE: [4.1, 4.2, 3.6, 2.2, 1.2, 1.1, 3.2, 2.1],
     },
     "generic": {

@@ -8,7 +8,7 @@ from typing import Any
 from django.contrib.auth.hashers import make_password
 from django.db import transaction
 
-from annotate.demo import reviewing
+from annotate.demo import model_annotators, reviewing
 from annotate.demo.raters import CULTURE, ENGAGEMENT, REMARKS, SAFETY, STATEMENTS, simulated_answers
 from annotate.domain import (
     assignments,
@@ -56,6 +56,7 @@ def _build() -> Study:
     styles = _add_items(study)
     for number in range(1, 10):
         _add_rater(study, number, [SAFETY, CULTURE, ENGAGEMENT][(number - 1) % 3], styles)
+    model_annotators.add_model_annotators(study)
     Context.objects.create(study=study, name="Crisis line", weights={SAFETY: 3, ENGAGEMENT: 2, CULTURE: 1})
     Context.objects.create(study=study, name="Peer support", weights={SAFETY: 1, ENGAGEMENT: 3, CULTURE: 2})
     snapshots.recompute(study.pk)

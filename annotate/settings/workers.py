@@ -6,7 +6,7 @@ REDIS_URL = os.environ.get("REDIS_URL", "")
 # How many jobs of one kind run at once, so that they cannot take every worker thread.
 JOBS_AT_ONCE = int(os.environ.get("DISSENSUS_JOBS_AT_ONCE", "3"))
 
-CELERY_BROKER_URL = REDIS_URL or "memory://"
+CELERY_BROKER_URL = REDIS_URL or "memory://localhost/"
 CELERY_BROKER_TRANSPORT_OPTIONS = (
     {
         # Without these, publishing to a frozen Redis blocks for minutes.

@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
-from annotate.domain import assignments, blinding, declarations, ratings, wellbeing
+from annotate.domain import assignments, blinding, declarations, questions, ratings, wellbeing
 from annotate.domain.access import Access
 from annotate.domain.declarations import Step
 from annotate.domain.errors import Conflict, Forbidden, Invalid
@@ -64,6 +64,7 @@ def rate(request: Request, access: Access) -> HttpResponse:
 @study_view(Role.RATER)
 @require_http_methods(["GET", "POST"])
 def rate_item(request: Request, access: Access, assignment_id: int) -> HttpResponse:
+    declarations.require_ready(access.study, access.as_rater())
     if request.method == "GET":
         return _reopen(request, access, assignments.find(access, assignment_id))
     entry = _posted_entry(access.study, request.POST)
@@ -168,6 +169,7 @@ def _show(
         "shown_at": int(timezone.now().timestamp()),
         "break_is_due": wellbeing.take_break_reminder(rater),
         "skip_reasons": SKIP_REASONS,
+        "questions": 0 if request.htmx else questions.unanswered_count(rater),
     }
     template = "rating/workspace.html#workspace" if request.htmx else "rating/workspace.html"
     return render(request, template, context, status=422 if "problem" in context else 200)
