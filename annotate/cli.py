@@ -17,6 +17,7 @@ COMMANDS = {
     "report": "print a study's reliability report",
     "export": "write a study's ratings, distributions, escalations or preferences",
     "audit": "audit model annotators against a reference",
+    "reset": "print a link that sets a new password",
     "upgrade": "bring the database up to this version",
 }
 

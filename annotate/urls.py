@@ -1,11 +1,13 @@
 from django.conf import settings
 from django.urls import include, path
 
-from annotate.web import demo, home
+from annotate.web import demo, errors, home
+from annotate.web.accounts import resets
 from annotate.web.people import joining
 
 # Each of these lives under /studies/<slug>/.
 study_patterns = [
+    path("people/<int:pk>/reset/", resets.member_reset, name="member_reset"),
     path("", home.study, name="study"),
     path("", include("annotate.web.rating.urls")),
     path("", include("annotate.web.calibration.urls")),
@@ -22,6 +24,10 @@ urlpatterns = [
     path("studies/", home.home, name="studies"),
     path("new-study/", home.new_study, name="new_study"),
     path("join/<slug:token>/", joining.join, name="join"),
-    path("accounts/", include("allauth.urls")),
+    path("accounts/", include("annotate.web.accounts.urls")),
     path("studies/<slug:slug>/", include(study_patterns)),
 ]
+
+handler400 = errors.bad_request
+handler403 = errors.forbidden
+handler429 = errors.too_many_requests  # allauth looks for this one

@@ -14,6 +14,7 @@ from annotate.settings import *  # noqa: E402, F403
 from annotate.settings import DATABASES, HOME  # noqa: E402
 
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+REQUESTS_PER_MINUTE = 10**6
 WHITENOISE_AUTOREFRESH = True  # spares each test client a scan of the static files
 if DATABASES["default"]["ENGINE"].endswith("sqlite3"):
     # A file, so that threads and locks behave as they do in use.

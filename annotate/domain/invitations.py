@@ -95,11 +95,12 @@ def accept(*, link: OneTimeLink, user: User) -> None:
         members.set_roles(study=study, user=user, roles=roles, actor=user)
 
 
-def accept_as_newcomer(*, link: OneTimeLink, name: str, email: str, password: str) -> User:
+def accept_as_newcomer(*, link: OneTimeLink, name: str, email: str, password: str | None) -> User:
     """Create an account and accept with it. An address that has an account is refused, and the link kept."""
     user = User(name=name.strip(), email=email.strip().lower())
     try:
-        validate_password(password, user)
+        if password is not None:  # None: they sign in through their organisation
+            validate_password(password, user)
     except ValidationError as error:
         raise Invalid(fields={"password": " ".join(error.messages)}) from None
     user.set_password(password)  # slow, so outside the transaction

@@ -1,7 +1,76 @@
+"""Where Dissensus departs from allauth's defaults."""
+
+import time
+from typing import Any
+
 from allauth.account.adapter import DefaultAccountAdapter
-from django.http import HttpRequest
+from allauth.account.authentication import get_authentication_records
+from allauth.core.internal.httpkit import get_client_ip
+from allauth.mfa.adapter import DefaultMFAAdapter
+from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
+from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
+
+from annotate.models import User
+from annotate.web import errors
+
+_RECENT_SECONDS = 300
 
 
 class AccountAdapter(DefaultAccountAdapter):
+    error_messages = DefaultAccountAdapter.error_messages | {
+        "email_password_mismatch": "That email address and password do not match an account.",
+        "enter_current_password": "This is not your current password.",
+        "incorrect_password": "This is not your password.",
+        "too_many_login_attempts": "There have been too many failed attempts. Wait five minutes, then try again.",
+    }
+
     def is_open_for_signup(self, request: HttpRequest) -> bool:
         return False
+
+    def send_mail(self, template_prefix: str, email: str, context: dict[str, Any]) -> None:
+        """Dissensus sends no mail."""
+
+    def login(self, request: HttpRequest, user: User) -> None:
+        request.session.clear_expired()
+        super().login(request, user)
+
+    def respond_user_inactive(self, request: HttpRequest, user: User) -> HttpResponse:
+        return errors.refuse(request, 403, "This account is closed", "Ask whoever runs this installation.")
+
+    def get_password_change_redirect_url(self, request: HttpRequest) -> str:
+        return reverse("account")
+
+    def get_client_ip(self, request: HttpRequest) -> str:
+        """Requests whose address is unknown, as over a Unix socket, share one allowance."""
+        try:
+            return get_client_ip(request) or "unknown"
+        except ImproperlyConfigured:  # it came through fewer proxies than DISSENSUS_PROXIES
+            return "unknown"
+
+    def _get_login_attempts_cache_key(self, request: HttpRequest, **credentials: Any) -> str:
+        # allauth's key holds the Host header, so each spelling of it would get fresh attempts.
+        return str(credentials.get("email", "")).lower()
+
+    def forget_failed_attempts(self, request: HttpRequest, user: User) -> None:
+        self._delete_login_attempts_cached_email(request, email=user.email)
+
+    def is_reauthentication_required(self, *, app: str, **kwargs: Any) -> bool:
+        """Ask before sign-in methods change, unless the person has just signed in or has nothing to be asked."""
+        if app not in ("allauth.mfa", "allauth.socialaccount"):
+            return False
+        user = self.request.user
+        steps = get_authentication_records(self.request, user)
+        is_recent = any(time.time() - step["at"] < _RECENT_SECONDS for step in steps)
+        return not is_recent and bool(self.get_reauthentication_methods(user))
+
+
+class SecondFactorAdapter(DefaultMFAAdapter):
+    error_messages = DefaultMFAAdapter.error_messages | {
+        "cannot_delete_authenticator": "This installation requires a second factor, so it cannot be removed.",
+        "incorrect_code": "That code is wrong, too old or already used. Try the next one.",
+    }
+
+    def can_delete_authenticator(self, authenticator: object) -> bool:
+        return not settings.REQUIRE_SECOND_FACTOR
