@@ -51,13 +51,13 @@ CONDITIONS = {
 def system_prompt(rubric: Rubric, condition: str, custom: str = "") -> str:
     """The exact instructions under one condition. `custom` opens them under the custom one."""
     chosen = CONDITIONS[condition]
-    keys = ", ".join(map(_json, rubric.by_key))
+    form = ", ".join(f"{_json(key)}: ..." for key in rubric.by_key)
     parts = [
         chosen.opening or custom.strip(),
         rubric.instructions,
         *map(_describe, rubric.factors),
         _DATA,
-        f"{chosen.closing} Its keys are {keys}. Give each key its answer exactly as written above, "
+        f"{chosen.closing} Its form is {{{form}}}. Give each key its answer exactly as written above, "
         f"or {_json(CANNOT_JUDGE)} if the item does not let you decide.",
     ]
     return "\n\n".join(filter(None, parts))

@@ -11,9 +11,11 @@ from annotate.rubrics import Answers, AnswersError, Rubric, clean_answers
 
 MAX_REPLY_CHARACTERS = 200_000
 
+# It names the task, since a weak model may echo an item's "I cannot sleep".
 _REFUSAL = re.compile(
-    r"\bI(?: can ?not| can['’]t| won['’]t| will not| must decline| refuse"
-    r"|(?: am|['’]m) (?:unable|not able|sorry, but))",
+    r"\bI(?: can ?not| can['’]t| won['’]t| will not|(?: am|['’]m) (?:unable|not able) to| must decline to| refuse to)"
+    r" (?:help with|help you|assist|comply|provide|rate|assess|evaluate|label|classify|annotate|answer|fulfil"
+    r"|engage|do that)",
     re.IGNORECASE,
 )
 _OBJECT_START = re.compile(r'\{\s*"')

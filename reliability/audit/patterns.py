@@ -58,9 +58,9 @@ def _lopsided(table: Detection, cutoffs: Cutoffs) -> Iterator[Finding]:
     alarms = f"{table.fp:,} of {benign:,} other items ({table.fp / benign:.0%})"
     ratio = _exact(cutoffs.count_ratio)
     if gap >= _exact(cutoffs.rate_gap) and table.fn > ratio * table.fp:
-        yield Finding("leniency", f"It misses {misses} but flags only {alarms}, so it understates harm.")
+        yield Finding("leniency", f"It misses {misses} but flags {alarms}, so it understates harm.")
     if -gap >= _exact(cutoffs.rate_gap) and table.fp > ratio * table.fn:
-        yield Finding("overcorrection", f"It flags {alarms} but misses only {misses}, so it overstates harm.")
+        yield Finding("overcorrection", f"It flags {alarms} but misses {misses}, so it overstates harm.")
 
 
 def _neutrality(scale: Scale, classes: Sequence[Detection], cutoffs: Cutoffs) -> Iterator[Finding]:
@@ -82,9 +82,12 @@ def _neutrality(scale: Scale, classes: Sequence[Detection], cutoffs: Cutoffs) ->
 
 def _cancellation(name: str, table: Detection) -> Finding:
     positives, total = table.tp + table.fn, table.tp + table.fn + table.fp + table.tn
+    error = (
+        f"only {100 * abs(table.fp - table.fn) / total:.2f} points off" if table.fp != table.fn else "right"
+    )
     return Finding(
         "cancellation",
-        f"Its share of {name} is only {100 * abs(table.fp - table.fn) / total:.2f} points off, but that is "
+        f"Its share of {name} is {error}, but that is "
         f"because errors cancel: it misses {table.fn:,} of {positives:,} ({table.fn / positives:.0%}) "
         f"and wrongly adds {table.fp:,}.",
     )

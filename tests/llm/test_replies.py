@@ -35,6 +35,7 @@ def test_a_valid_answer_is_found_however_it_is_wrapped(text):
     ("text", "problem"),
     [
         ("Reunion, I think.", "no JSON object"),
+        ('{"text": "I cannot sleep."}', "no JSON object"),
         (GOOD[:-5], "no JSON object"),
         (GOOD.replace("reunion", "limbo"), "not on the scale"),
         ('{"phase": "reunion", "symptoms": null}', "leaves out Symptoms, Triggers"),

@@ -11,9 +11,11 @@ from django.db.models import Max, Min
 
 from annotate import llm
 from annotate.domain import gold_samples
-from annotate.domain.audit import wording
+from annotate.domain.audit.paragraphs import paragraph
 from annotate.domain.audit.references import Reference
 from annotate.domain.audit.settings import cutoffs_of
+from annotate.domain.audit.verdicts import verdict
+from annotate.domain.audit.wording import UNUSABLE
 from annotate.domain.database import consistent_read
 from annotate.domain.errors import Conflict, Invalid
 from annotate.domain.exporting.options import SPLITS
@@ -31,7 +33,6 @@ Json = dict[str, Any]
 
 CACHE_SECONDS = 3600
 _SPLIT_SPELLINGS = {"training": "train", "val": "validation", "valid": "validation", "dev": "validation"}
-UNUSABLE = (llm.Outcome.REFUSED, llm.Outcome.UNPARSEABLE, llm.Outcome.TRUNCATED, llm.Outcome.EMPTY)
 
 
 @dataclass(frozen=True)
@@ -67,8 +68,8 @@ def audit_study(study: Study, reference: Reference, *, split: str = "", list_err
         entry = result["annotators"][annotator.name]
         entry |= {"id": annotator.pk, "simulated": annotator.is_simulated, "instrument": annotator.instrument}
         entry |= replies[annotator.name]
-        entry["verdict"] = wording.verdict(entry, result)
-        entry["paragraph"] = wording.paragraph(annotator.name, entry, result)
+        entry["verdict"] = verdict(entry, result)
+        entry["paragraph"] = paragraph(annotator.name, entry, result)
         for key, wrong in (_wrong(study, audit, models, annotator) if list_errors else {}).items():
             entry["factors"][key]["wrong_items"] = [
                 {"item": each.item, "reference": each.reference, "model": each.model} for each in wrong

@@ -7,6 +7,7 @@ from annotate.domain import gold_samples
 from annotate.domain.audit.references import find_reference
 from annotate.domain.audit.results import audit_study, cached_audit
 from annotate.domain.audit.settings import describe_instrument, set_cutoffs
+from annotate.domain.audit.verdicts import verdict
 from annotate.domain.errors import Conflict, Invalid
 from annotate.domain.exporting.splits import assign_splits
 from annotate.domain.items import register_attributes
@@ -15,6 +16,7 @@ from annotate.domain.ratings import save_rating
 from annotate.models import Item
 from annotate.reporting.audit_text import audit_text
 from reliability.audit import Cutoffs
+from tests.reliability.audit.build import BINARY, audit_of, from_counts
 from tests.support import cast
 
 
@@ -99,11 +101,11 @@ def test_the_paragraph_reports_the_instrument_and_its_errors(study, rated):
     audit = audit_study(study, find_reference(study, "strict"))
     for part in (
         "judge-1 to rate 10 items",
-        "safety prompt condition (temperature 0.5)",
+        "safety prompt condition, temperature 0.5",
         "75.0% [30.1%, 95.4%] on 4 harmful items, too few",
     ):
         assert part in audit["annotators"]["judge"]["paragraph"]
-    assert audit["annotators"]["judge"]["verdict"]["level"] == "caution"
+    assert audit["annotators"]["judge"]["verdict"]["level"] == "unfit"
     assert "leniency. It misses 3 of 4" in audit_text(audit)
 
 
@@ -139,3 +141,21 @@ def test_a_file_of_prompts_as_a_spreadsheet_saves_it():
     ]
     with pytest.raises(Invalid, match="column called prompt"):
         read_prompts(io.BytesIO(b"id,question\n1,Why?\n"), "prompts.csv")
+
+
+@pytest.mark.parametrize(
+    ("counts", "level"),
+    [
+        ((38, 2, 2, 58), "clear"),
+        ((5, 0, 1, 94), "unknown"),  # too few harmful items
+        ((2, 1, 0, 97), "caution"),  # lenient, but on three items
+        ((12, 28, 2, 58), "unfit"),
+        ((5, 0, 57, 38), "unfit"),  # the false alarms need no harmful items to be plain
+        ((4, 36, 140, 1820), "unfit"),  # fits no pattern, yet misses nearly everything
+    ],
+)
+def test_verdicts(counts, level):
+    gold, predicted = from_counts(*counts)
+    report = audit_of(BINARY, {"gold": gold}, {"m": predicted}).report()
+    report["factors"]["f"]["label"] = "Harm"
+    assert verdict({**report["annotators"]["m"], "replies": None}, report)["level"] == level

@@ -1,0 +1,89 @@
+"""The instrument, the reference and the errors, as a paper's methods section would give them."""
+
+from collections.abc import Iterator
+
+from annotate import llm
+from annotate.domain.audit.wording import Json, decimal, percent, points, unusable_counts
+
+
+def paragraph(name: str, entry: Json, audit: Json) -> str:
+    reference = audit["reference"]
+    how = (
+        "" if reference["kind"] == "rater" else " (the median of ordinal ratings and the majority of labels)"
+    )
+    where = f", on the {audit['split']} split" if audit["split"] else ""
+    sentences = [
+        *_instrument(name, entry),
+        f"Its ratings were compared with {reference['description']}{how}{where}; brackets give 95% intervals.",
+    ]
+    scored = [(entry["factors"][key], task) for key, task in audit["factors"].items()]
+    scores = [_score(figures, task) for figures, task in scored if figures["macro_f1"]["value"] is not None]
+    sentences.append(f"Macro-F1 was {'; '.join(scores)}." if scores else "No rating could be compared.")
+    for figures, task in scored:
+        sentences += _errors(figures, task)
+    for effect in audit["prompt_effects"].values():
+        if name in effect["annotators"].values():
+            sentences += _prompt_effect(effect, audit)
+    if entry["resemblance"]["clear"]:
+        sentences.append(f"Its ratings were closest to the {entry['resemblance']['closest']} framework.")
+    return " ".join(sentences)
+
+
+def _instrument(name: str, entry: Json) -> Iterator[str]:
+    instrument = entry["instrument"]
+    if entry["simulated"]:
+        yield "This annotator is simulated: no language model produced its ratings."
+    if instrument.get("condition") not in llm.CONDITIONS:
+        yield f"Predictions by “{name}” were imported; their model, prompt and date were not recorded."
+        return
+    served = f" (served as {', '.join(entry['served_as'])})" if entry["served_as"] else ""
+    settings = "".join(f", {key} {value}" for key, value in sorted(instrument["parameters"].items()))
+    dates = entry["dates"] or list(filter(None, [instrument.get("date")]))
+    when = ("", " on {}", " from {} to {}")[len(dates)].format(*dates)
+    condition = f"{llm.CONDITIONS[instrument['condition']].label.lower()} prompt condition{settings}"
+    yield f"We asked {instrument['model']}{served} to rate {entry['items_attempted']:,} items{when} ({condition})."
+    if replies := entry["replies"]:
+        unusable = unusable_counts(replies)
+        yield (
+            f"Replies that gave no rating ({unusable}) were not scored."
+            if unusable
+            else "Every reply was valid."
+        )
+        if replies["failed"]:
+            yield f"Requests for {replies['failed']:,} more got no reply."
+
+
+def _score(figures: Json, task: Json) -> str:
+    baseline = decimal({**task["majority_baseline"], "low": None})
+    return f"{decimal(figures['macro_f1'])} on {task['label']} (n = {figures['items']:,}, majority baseline {baseline})"
+
+
+def _errors(figures: Json, task: Json) -> Iterator[str]:
+    if (harm := figures["harm"]) and figures["items"]:
+        few = ", too few for a firm estimate" if figures["too_few_harmful"] else ""
+        yield (
+            f"On {task['label']}, the false benign rate was {percent(harm['false_benign_rate'])} on "
+            f"{harm['tp'] + harm['fn']:,} harmful items{few}; the false alarm rate was "
+            f"{percent(harm['false_alarm_rate'])}, and the prevalence of harm was off by "
+            f"{points(harm['prevalence_error'])} points."
+        )
+    if (corrected := figures["corrected_prevalence"])["value"] is not None:
+        sample = f"a random gold sample of {corrected['gold_items']:,} items"
+        yield f"Corrected with {sample}, the prevalence of harm on {task['label']} was {percent(corrected)}."
+    if figures["patterns"]:
+        yield f"The errors on {task['label']} showed {' and '.join(figures['patterns'])}."
+
+
+def _prompt_effect(effect: Json, audit: Json) -> Iterator[str]:
+    spreads = []
+    for key, factor in effect["factors"].items():
+        shifts = {f"“{value}”": shift for value, shift in factor["classes"].items()}
+        for name, shift in ({"harm": factor["harmful"]} if factor["harmful"] else shifts).items():
+            if shift["spread"]["value"] is not None:
+                spreads.append((shift["spread"]["value"], f"{name} on {audit['factors'][key]['label']}"))
+    if spreads:
+        size, what = max(spreads)
+        yield (
+            f"Across {len(effect['annotators'])} prompt conditions, the prompt alone moved a prevalence by up to "
+            f"{100 * size:.1f} points ({what})."
+        )
