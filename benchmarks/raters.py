@@ -1,0 +1,81 @@
+"""A study with signed-in raters, and a client that rates as the page does. Set Django up before importing this."""
+
+import random
+import re
+from http.client import HTTPConnection
+from urllib.parse import urlencode
+
+from django.conf import settings
+from django.db import transaction
+from django.test import Client
+
+from annotate.domain import declarations, items, members, studies
+from annotate.domain.access import access_to
+from annotate.models import Item, Role, Study, User
+from annotate.rubrics import DEFAULT_RUBRIC, builtin_rubric
+from benchmarks.texts import prompt_and_response
+
+FACTORS = list(builtin_rubric(DEFAULT_RUBRIC).by_key)
+CSRF_TOKEN = "a" * 32
+
+
+def make_study(name: str, size: int, raters_per_item: int | None) -> Study:
+    with transaction.atomic():
+        study = studies.create_study(name=name, rubric=builtin_rubric(DEFAULT_RUBRIC), actor=None)
+        study.items.all().delete()  # the calibration items
+        study.raters_per_item = raters_per_item
+        study.save(update_fields=["raters_per_item"])
+        items.register_attributes(study, ["Model"])
+        for start in range(0, size, 5000):
+            Item.objects.bulk_create(
+                items.build_item(
+                    study, str(n), **prompt_and_response(n), attributes={"Model": f"model-{n % 4}"}
+                )
+                for n in range(start, min(size, start + 5000))
+            )
+    return study
+
+
+def add_rater(study: Study, number: int) -> str:
+    """Returns the cookies of a rater who is ready to rate."""
+    user = User.objects.create(email=f"{study.slug}-{number}@example.org")
+    members.set_roles(study=study, user=user, roles=[Role.RATER], actor=None)
+    framework = study.frameworks.all()[number % 3]
+    declarations.declare(
+        access=access_to(user, study.slug), framework=framework, statement="Simulated.", profile={}
+    )
+    client = Client()
+    client.force_login(user)
+    session = client.cookies[settings.SESSION_COOKIE_NAME]
+    return f"{session.key}={session.value}; {settings.CSRF_COOKIE_NAME}={CSRF_TOKEN}"
+
+
+def random_answers(draw: random.Random) -> dict[str, int]:
+    return {key: draw.choices([1, 2, 3, 4, 5], [1, 2, 60, 150, 100])[0] for key in FACTORS}
+
+
+class RaterClient:
+    def __init__(self, port: int, study: Study, cookies: str) -> None:
+        self.connection = HTTPConnection("127.0.0.1", port, timeout=30)
+        self.start = f"/studies/{study.slug}/rate/"
+        self.headers = {"Cookie": cookies, "X-CSRFToken": CSRF_TOKEN}
+        self.form_url: str | None = None  # None: no item is open
+
+    def open(self) -> None:
+        self.connection.request("GET", self.start, headers=self.headers)
+        self._take_form(self.connection.getresponse().read())
+
+    def save_and_next(self, answers: dict[str, int]) -> bool:
+        """Whether the server said that it stored the rating."""
+        assert self.form_url
+        headers = self.headers | {"HX-Request": "true", "Content-Type": "application/x-www-form-urlencoded"}
+        self.connection.request("POST", self.form_url, urlencode(answers).encode(), headers)
+        reply = self.connection.getresponse()
+        page = reply.read()
+        if stored := bool(reply.getheader("Dissensus-Stored")):
+            self._take_form(page)
+        return stored
+
+    def _take_form(self, page: bytes) -> None:
+        found = re.search(rb'id="answers"[^>]* action="([^"]+)"', page)
+        self.form_url = found[1].decode() if found else None
