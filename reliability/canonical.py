@@ -4,11 +4,13 @@ Pseudonyms are random and rows arrive in any order. Sorting by what was answered
 and seeded draw come out the same for the same ratings.
 """
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import NDArray
 
 from reliability.arrays import compact
-from reliability.panel import Ints, Panel
+from reliability.panel import MISSING, Ints, Panel
 
 Hashes = NDArray[np.uint64]
 ROUNDS = 4
@@ -16,6 +18,7 @@ ROUNDS = 4
 
 def canonical(panel: Panel) -> Panel:
     """The panel in that order, without the items, raters and frameworks that have no rating."""
+    panel = _without_blank_rows(panel)
     indexes = (panel.item, panel.rater, panel.framework, compact(panel.prompt[panel.item])[1])
     (items, item), (raters, rater), (frameworks, framework), (_, prompt) = _ordered(panel.codes, indexes)
     prompt_of = np.zeros(len(items), dtype=np.int64)
@@ -33,6 +36,14 @@ def canonical(panel: Panel) -> Panel:
         prompt=prompt_of,
         attributes={name: [levels[index] for index in items] for name, levels in panel.attributes.items()},
     )
+
+
+def _without_blank_rows(panel: Panel) -> Panel:
+    rows = (panel.codes != MISSING).any(axis=1)
+    if rows.all():
+        return panel
+    item, rater, framework = panel.item[rows], panel.rater[rows], panel.framework[rows]
+    return replace(panel, item=item, rater=rater, framework=framework, codes=panel.codes[rows])
 
 
 def _ordered(codes: Ints, indexes: tuple[Ints, ...]) -> list[tuple[list[int], Ints]]:

@@ -14,13 +14,15 @@ from reliability.arrays import ratio
 from reliability.components import Components, anova
 from reliability.distributions import f_quantile, f_tail
 from reliability.panel import Floats
+from reliability.pivot import agreement_interval
 from reliability.reml import reml
-from reliability.resampling import JACKKNIFE, SEED, Interval, Jackknife, percentiles, standard_error
+from reliability.resampling import JACKKNIFE, Interval, Jackknife, lopsided
 from reliability.statistic import Statistic
 
 FORMS = ("icc_1_1", "icc_1_k", "icc_2_1", "icc_2_k", "icc_3_1", "icc_3_k")
 COMPLETE_PERCENT = 95
-PIVOT_DRAWS = 10_000
+MIN_DF_PER_RATER = 3
+THIN = Interval(reason="Each rater shares too few items with the others for a reliable interval.")
 NO_DENOMINATOR = "The items vary too little for this ratio: its denominator is not positive."
 
 
@@ -46,9 +48,10 @@ def iccs_of(
         return dict.fromkeys(FORMS, Statistic.undefined(parts, **answers.counts(answers.pairable)))
     k = parts.per_item
     details = {**answers.counts(parts.used), "estimator": parts.estimator, "k": k}
-    results = {}
+    thin = parts.estimator != "anova" and parts.residual_df < MIN_DF_PER_RATER * (parts.raters - 1)
+    withheld, results = THIN if thin else lopsided(parts.used), {}
     for form, estimates in _single_rater(parts.item, parts.rater, parts.residual, parts.raters).items():
-        interval = resample.interval(estimates)
+        interval = withheld or resample.interval(estimates)
         for name, raters in ((f"icc_{form}_1", 1), (f"icc_{form}_k", k)):
             value = _step_up(estimates[0], raters)
             results[name] = (
@@ -65,7 +68,7 @@ def with_other_clinicians(iccs: dict[str, Statistic], parts: Components | str) -
     if isinstance(parts, str) or single.low is None:
         interval, k = Interval(reason=single.reason or single.details["interval_reason"]), 1.0
     else:
-        interval, k = _pivot(parts), parts.per_item
+        interval, k = agreement_interval(parts), parts.per_item
     return iccs | {
         name: replace(iccs[name], details={**iccs[name].details, "other_clinicians": bounds._asdict()})
         for name, bounds in (("icc_2_1", interval), ("icc_2_k", _step_up_interval(interval, k)))
@@ -126,28 +129,3 @@ def _step_up_interval(single: Interval, k: float) -> Interval:
         return single
     low, high = _step_up(single.low, k), _step_up(single.high, k)
     return Interval(reason="The interval has no lower end.") if low is None else Interval(low, high)
-
-
-def _pivot(parts: Components) -> Interval:
-    """A generalised pivot for ICC(2,1): each mean square times its df over a chi-square draw.
-
-    Where responses to one prompt are alike, the item and residual mean squares are less certain than
-    their df say, so each df is cut to what the jackknife over prompts finds.
-    """
-    items, k = len(parts.used.items), parts.per_item
-    per_rater = parts.residual_df / (parts.raters - 1) + 1
-    between, error = k * parts.item + parts.residual, parts.residual
-    columns = max(per_rater * parts.rater[0] + error[0], 0)
-    generator = np.random.default_rng(SEED)
-
-    def draws(square: float, df: float) -> Floats:
-        return square * df / generator.chisquare(df, PIVOT_DRAWS)
-
-    def clustered(squares: Floats, df: int) -> Floats:
-        found = ratio(2 * squares[0] ** 2, standard_error(squares) ** 2)
-        return draws(squares[0], max(float(np.fmin(found, df)), 1))
-
-    residual = clustered(error, parts.residual_df)
-    item = (clustered(between, items - 1) - residual) / k
-    rater = (draws(columns, parts.raters - 1) - residual) / per_rater
-    return percentiles(np.nan_to_num(ratio(item, item + rater + residual), nan=-1))

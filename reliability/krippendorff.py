@@ -6,7 +6,7 @@ from reliability import distances
 from reliability.answers import Answers, Distance
 from reliability.arrays import cross_totals, ratio, totals
 from reliability.panel import Floats, Ints, Scale
-from reliability.resampling import JACKKNIFE, Jackknife, blocks_of
+from reliability.resampling import JACKKNIFE, Jackknife, blocks_of, lopsided
 from reliability.statistic import Statistic
 
 MAX_LABEL_SETS = 4096
@@ -43,7 +43,8 @@ def alpha_of(answers: Answers, level: str | None = None, resample: Jackknife = J
         observed = resample.replicates(totals(block, used.mean_distance(distance) * used.size, blocks))
         expected = _expected(codes, margins, distance)
     estimates = 1 - (margins.sum(axis=1) - 1) * ratio(observed, expected)
-    return resample.interval(estimates).around(estimates[0], **details, band=band(estimates[0]))
+    interval = lopsided(used) or resample.interval(estimates)
+    return interval.around(estimates[0], **details, band=band(estimates[0]))
 
 
 def band(alpha: float) -> str:

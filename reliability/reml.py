@@ -40,6 +40,7 @@ def reml(answers: Answers, resample: Jackknife) -> Components | str:
     variances = np.append(ratios, 1) * model.evaluate(ratios)[1]
     block, blocks = blocks_of(answers.prompt)
     pull = np.stack([totals(block, part, blocks) for part in model.influence(variances)], axis=1)
+    pull *= np.sqrt((len(score) - len(answers.items)) / design.residual_df)  # fitted offsets shrink residuals
     # One linear step stands in for a refit: a replicate moves by the influence of what it leaves out.
     moved = resample.replicates(np.column_stack([np.ones(blocks), pull - pull.mean(axis=0)]))
     item, offset, residual = (variances + moved[:, 1:] * blocks / np.maximum(moved[:, :1], 1)).T

@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from reliability.arrays import compact, cross_totals, ratio
+from reliability.answers import Answers
+from reliability.arrays import compact, cross_totals, ratio, totals
 from reliability.distributions import t_quantile
 from reliability.panel import Floats, Ints
 from reliability.statistic import Statistic
@@ -17,6 +18,7 @@ from reliability.statistic import Statistic
 SEED = 20260118
 MAX_BLOCKS = 500
 MIN_PROMPTS = 10
+LOPSIDED_SHARE, MIN_LOPSIDED_PROMPTS = 0.75, 200
 
 
 class Interval(NamedTuple):
@@ -34,6 +36,20 @@ class Interval(NamedTuple):
 
 TOO_FEW_PROMPTS = Interval(reason=f"An interval needs {MIN_PROMPTS} prompts; with fewer it is not reliable.")
 UNSTEADY = Interval(reason="The answers vary too little between prompts to give an interval.")
+LOPSIDED = Interval(
+    reason=f"Over three quarters of the answers are the same, and fewer than {MIN_LOPSIDED_PROMPTS} prompts "
+    "have another. An interval would be too narrow."
+)
+
+
+def lopsided(answers: Answers) -> Interval | None:
+    """Agreement on rare answers rests on a few items, whose absence no resampling can show."""
+    codes, item, place, count = answers.tally
+    given = totals(place, count, len(codes))
+    if given.max() <= LOPSIDED_SHARE * given.sum():
+        return None
+    others = compact(answers.prompt[item[place != given.argmax()]])[0]
+    return LOPSIDED if len(others) < MIN_LOPSIDED_PROMPTS else None
 
 
 def blocks_of(prompt: Ints) -> tuple[Ints, int]:
@@ -59,7 +75,8 @@ class Jackknife:
         if not (np.abs(estimates) < 1 - 1e-9).all():
             return UNSTEADY
         z = np.arctanh(estimates)
-        half = t_quantile(0.975, blocks - 1) * standard_error(z)
+        # These replicates have heavy tails. On the full degrees of freedom, 12 prompts cover only 92%.
+        half = t_quantile(0.975, (blocks - 1) / 2) * standard_error(z)
         return Interval(*np.tanh([z[0] - half, z[0] + half]).tolist()) if half > 1e-9 else UNSTEADY
 
 

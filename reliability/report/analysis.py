@@ -135,7 +135,7 @@ def _rater_groups(panel: Panel) -> list[list[str]]:
         panel.raters, linked_groups(panel.item, panel.rater, len(panel.raters)), strict=True
     ):
         groups.setdefault(group, []).append(name)
-    return sorted(map(natural, groups.values()), key=len, reverse=True)
+    return sorted(map(natural, groups.values()), key=lambda names: (-len(names), names))
 
 
 def _warnings(report: Json) -> list[Notice]:

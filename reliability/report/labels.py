@@ -21,6 +21,7 @@ from reliability.resampling import (
 from reliability.statistic import Statistic
 
 FALSE_DISCOVERY_RATE = 0.05
+CROSS_RATIO = (1, -1, -1, 1)
 
 
 def labels(answers: Answers) -> list[Json]:
@@ -69,13 +70,14 @@ def _between(panel: Panel, first: int, second: int) -> list[Json]:
     block, blocks = blocks_of(panel.prompt[panel.item[rows]])
     codes, other_codes = panel.codes[rows, first], panel.codes[rows, second]
     scale, other = panel.scales[first], panel.scales[second]
+    per_item = len(codes) / max(len(np.unique(panel.item[rows])), 1)
     entries: list[Json] = []
     for index, label in enumerate(scale.values):
         absent = 1 - (codes >> index & 1)
         for other_index, other_label in enumerate(other.values):
             cell: Ints = 2 * absent + 1 - (other_codes >> other_index & 1)
             tables = JACKKNIFE.replicates(cross_totals(block, cell, None, (blocks, 4)))
-            odds_ratio, p = _odds_ratio(tables)
+            odds_ratio, p = _odds_ratio(tables, per_item)
             entries.append(
                 {
                     "factors": [scale.key, other.key],
@@ -93,19 +95,20 @@ def _between(panel: Panel, first: int, second: int) -> list[Json]:
     return entries
 
 
-def _odds_ratio(tables: Floats) -> tuple[Statistic, float | None]:
+def _odds_ratio(tables: Floats, per_item: float) -> tuple[Statistic, float | None]:
     """From a two-by-two table and its jackknife replicates; with a two-sided p where there is an interval."""
     table, blocks = tables[0].reshape(2, 2), len(tables) - 1
     scores = int(table.sum())
     if not (table.sum(axis=0).all() and table.sum(axis=1).all()):
         return Statistic.undefined("One of the labels is given always or never.", scores=scores), None
-    smoothed = tables + 0.5  # Haldane's correction, since a replicate may have an empty cell
-    log_odds = np.log(smoothed) @ [1, -1, -1, 1]
-    estimate = float(np.log(table).ravel() @ [1, -1, -1, 1] if table.all() else log_odds[0])
+    # An empty cell takes Haldane's half. Each item then counts once, or more raters would pass for evidence.
+    cells = tables[0] if table.all() else tables[0] / per_item + 0.5
+    estimate = float(np.log(cells) @ CROSS_RATIO)
     if blocks < MIN_PROMPTS:
         return TOO_FEW_PROMPTS.around(np.exp(estimate), scores=scores), None
-    # An empty cell never varies between replicates, so Woolf's error is the least that is believed.
-    error = max(float(standard_error(log_odds)), float(np.sqrt((1 / smoothed[0]).sum())))
+    # A thin cell hardly varies between replicates, so Woolf's error is the least that is believed.
+    left_out = standard_error(np.log(tables + 0.5) @ CROSS_RATIO)
+    error = max(float(left_out), float(np.sqrt((1 / cells).sum())))
     half = t_quantile(0.975, blocks - 1) * error
     interval = Interval(*np.exp([estimate - half, estimate + half]).tolist())
     return interval.around(np.exp(estimate), scores=scores), t_tail(estimate / error, blocks - 1)

@@ -10,7 +10,7 @@ from reliability.arrays import ratio, totals
 from reliability.panel import Floats, Panel
 from reliability.report.shape import Json
 from reliability.report.values import DECIMALS, numbered, sign
-from reliability.resampling import blocks_of, group_means, mean_interval
+from reliability.resampling import MIN_PROMPTS, TOO_FEW_PROMPTS, blocks_of, group_means, mean_interval
 from reliability.statistic import Statistic
 
 MAX_MODELS = 30
@@ -36,9 +36,9 @@ class Standings:
     def difference(self, first: int, second: int) -> Statistic:
         """Models answer the same prompts, so a difference is often surer than either score."""
         gaps = self.means[:, first] - self.means[:, second]
-        interval = mean_interval(gaps, self.sizes[:, first] + self.sizes[:, second])
-        alone = (mean_interval(self.means[:, model], self.sizes[:, model]) for model in (first, second))
-        return next((own for own in alone if own.reason), interval).around(gaps[0])
+        if np.count_nonzero(self.sizes[:, [first, second]], axis=0).min() < MIN_PROMPTS:
+            return TOO_FEW_PROMPTS.around(gaps[0])
+        return mean_interval(gaps, self.sizes[:, first] + self.sizes[:, second]).around(gaps[0])
 
     def ranking(self, models: list[str]) -> list[Json]:
         scores = self.means[0].round(DECIMALS)
