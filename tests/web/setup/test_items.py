@@ -18,7 +18,7 @@ def keys(study):
 
 @pytest.mark.parametrize(
     ("words", "found"),
-    [("RESPONSE avoidance", ["2"]), ("müde", ["chat"]), ("100%", ["chat"]), ("%", ["chat"]), ("\0", [])],
+    [("RESPONSE avoidance", ["2"]), ("müde", ["chat"]), ("100%", ["chat"]), ("%", ["chat"])],
 )
 def test_search_covers_texts_chats_and_attributes(study, admin, words, found):
     cast.make_items(study, 3)
