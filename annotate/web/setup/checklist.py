@@ -77,7 +77,9 @@ def _raters_step(study: Study, has_ratings: bool) -> Step:
     if joined or invited:
         detail = f"{joined} joined" + (f", {invited} yet to accept." if invited else ".")
     elif has_ratings:
-        detail = f"{_count(progress.human_raters(study).count(), 'rater')} so far, imported or no longer members."
+        detail = (
+            f"{_count(progress.human_raters(study).count(), 'rater')} so far, imported or no longer members."
+        )
     else:
         detail = "Make a link for each clinician, and send it as you like."
     return Step("Invite raters", detail, bool(joined or invited or has_ratings), "Invite people", "people")
