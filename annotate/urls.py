@@ -16,6 +16,7 @@ study_patterns = [
     path("", include("annotate.web.audit.urls")),
     path("", include("annotate.web.model_runs.urls")),
     path("imports/", include("annotate.web.imports.urls")),
+    path("", include("annotate.web.review.urls")),
 ]
 
 urlpatterns = [

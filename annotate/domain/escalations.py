@@ -52,7 +52,7 @@ def with_requests(study: Study, flagged: dict[int, Flag]) -> dict[int, Grounds]:
 
 
 def sync(study: Study, flagged: dict[int, Flag]) -> None:
-    """Make the stored queue match a recompute's flags, writing only rows that differ. Call inside `writing`."""
+    """Match the stored queue to a recompute's flags, writing only what differs. Call inside `writing`."""
     _store_flags(study, with_requests(study, flagged))
     _reopen_changed(study)
 

@@ -24,6 +24,10 @@ from annotate.models import (
 MOST_WANTED = 10
 
 
+class Outdated(Conflict):
+    """The item changed between the reviewer's reading it and their outcome."""
+
+
 def version(ratings: Iterable[Rating], escalation: Escalation | None) -> str:
     """Names what a reviewer was shown: the item's evidence and its latest outcome."""
     return f"{evidence.digest(ratings)}.{(escalation and escalation.latest_review_id) or 0}"
@@ -118,12 +122,12 @@ def _content(review: Review) -> tuple[object, ...]:
 
 def _refuse_if_outdated(seen: str, current: str) -> None:
     if seen.partition(".")[0] != current.partition(".")[0]:
-        raise Conflict(
+        raise Outdated(
             "The ratings of this item changed after you opened it, so your outcome is not recorded yet. "
             "Look at the scores as they are now, then record it again."
         )
     if seen != current:
-        raise Conflict(
+        raise Outdated(
             "Another outcome was recorded after you opened this item, so yours is not recorded yet. "
             "Read it in the history, then record yours again if it should stand."
         )

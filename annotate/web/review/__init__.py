@@ -1,0 +1,1 @@
+"""The reviewer's pages, and the page where raters reply to reviewers."""
