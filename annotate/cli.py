@@ -18,6 +18,7 @@ COMMANDS = {
     "export": "write a study's ratings, distributions, escalations or preferences",
     "audit": "audit model annotators against a reference",
     "reset": "print a link that sets a new password",
+    "verify": "check the audit trail for tampering",
     "upgrade": "bring the database up to this version",
 }
 

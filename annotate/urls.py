@@ -2,17 +2,16 @@ from django.conf import settings
 from django.urls import include, path
 
 from annotate.web import demo, errors, home
-from annotate.web.accounts import resets
 from annotate.web.people import joining
 
 # Each of these lives under /studies/<slug>/.
 study_patterns = [
-    path("people/<int:pk>/reset/", resets.member_reset, name="member_reset"),
     path("", home.study, name="study"),
     path("", include("annotate.web.rating.urls")),
     path("", include("annotate.web.calibration.urls")),
     path("", include("annotate.web.setup.urls")),
     path("", include("annotate.web.people.urls")),
+    path("", include("annotate.web.oversight.urls")),
     path("", include("annotate.web.audit.urls")),
     path("", include("annotate.web.model_runs.urls")),
     path("imports/", include("annotate.web.imports.urls")),

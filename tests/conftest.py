@@ -2,14 +2,19 @@ import os
 import shutil
 
 import pytest
+from django.db.backends.base.operations import BaseDatabaseOperations
 from playwright.sync_api import sync_playwright
 
+from annotate.domain.trail_seals import unguarded
 from tests.support import cast
 from tests.support.browser import DESKTOP
 from tests.support.installation import SHARED_DATA, Installation, services_from_environment
 
 # Playwright keeps an event loop in the test's thread, which Django would take for asynchronous code.
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
+
+# The audit trail refuses deletion, even when the database is emptied between tests.
+BaseDatabaseOperations.execute_sql_flush = unguarded()(BaseDatabaseOperations.execute_sql_flush)
 
 
 @pytest.fixture

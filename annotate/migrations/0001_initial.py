@@ -215,6 +215,7 @@ class Migration(migrations.Migration):
                 ("audit_cutoffs", models.JSONField(default=dict)),
                 ("data_version", models.BigIntegerField(default=0)),
                 ("trail_length", models.BigIntegerField(default=0)),
+                ("trail_sum", models.BigIntegerField(default=0)),
             ],
         ),
         migrations.CreateModel(

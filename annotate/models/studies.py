@@ -51,6 +51,7 @@ class Study(models.Model):
     # Counters that only annotate.domain.trail moves: always save a study with `update_fields`.
     data_version = models.BigIntegerField(default=0)
     trail_length = models.BigIntegerField(default=0)
+    trail_sum = models.BigIntegerField(default=0)
 
     def __str__(self) -> str:
         return self.name

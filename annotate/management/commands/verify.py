@@ -1,0 +1,48 @@
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from annotate.domain import trail_seals
+from annotate.domain.errors import Conflict
+from annotate.domain.studies import find_study
+from annotate.management.base import DissensusCommand
+from annotate.models import Study
+
+
+class Command(DissensusCommand):
+    help = "Check that no event of the audit trail was changed, forged or removed. Fails if one was."
+    example = "dissensus verify\ndissensus verify pilot\ndissensus verify --reseal"
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("study", metavar="STUDY", nargs="?", help="default: every study")
+        parser.add_argument(
+            "--reseal",
+            action="store_true",
+            help="seal whole trails with the present secret key, so that DISSENSUS_OLD_SECRET_KEYS can go",
+        )
+
+    def handle(self, *args: Any, study: str | None, reseal: bool, **options: Any) -> None:
+        studies = [find_study(study)] if study else list(Study.objects.order_by("slug"))
+        results = [self._check(each, reseal) for each in studies]
+        if not studies:
+            self.stdout.write("There is no study yet.")
+        if not trail_seals.is_guarded():
+            raise Conflict("The database's triggers that keep the trail append-only have been removed.")
+        if not all(results):
+            raise Conflict(
+                "The audit trail is not as it was written. "
+                "If the secret key has changed, put the old one in DISSENSUS_OLD_SECRET_KEYS and try again."
+            )
+
+    def _check(self, study: Study, reseal: bool) -> bool:
+        faults = trail_seals.faults(study)
+        for fault in faults:
+            self.stdout.write(f"{study.slug}: {fault}")
+        if len(faults) == trail_seals.MOST_FAULTS:
+            self.stdout.write(f"{study.slug}: Stopped after {len(faults)} faults.")
+        if not faults:
+            if reseal:
+                trail_seals.rotate_key(study)
+            state = "whole, and sealed with the present key" if reseal else "whole"
+            self.stdout.write(f"{study.slug}: {state}, up to event {study.trail_length}.")
+        return not faults
