@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 from django.db.models import QuerySet
 
+from annotate.domain import lookups
 from annotate.domain.errors import Forbidden, NotFound
-from annotate.models import Annotator, Membership, Role, Study, User
+from annotate.models import Annotator, Role, Study, User
 
 
 @dataclass(frozen=True)
@@ -39,13 +40,13 @@ class Access:
 
 def access_to(user: User, slug: str) -> Access:
     """Outsiders are told that the study does not exist."""
-    memberships = Membership.objects.select_related("study", "rater").filter(user=user, study__slug=slug)
-    for member in memberships:
-        is_admin = member.is_admin or user.is_operator
-        return Access(user, member.study, is_admin, is_admin or member.is_reviewer, member.rater)
-    if user.is_operator and (study := Study.objects.filter(slug=slug).first()):
-        return Access(user, study, is_admin=True, is_reviewer=True, rater=None)
-    raise NotFound("There is no such study.")
+    study = lookups.study_with_standing(slug, user.pk)
+    if study is None or (study.is_admin is None and not user.is_operator):
+        raise NotFound("There is no such study.")
+    is_admin = bool(study.is_admin or user.is_operator)
+    return Access(
+        user, study, is_admin, is_admin or bool(study.is_reviewer), lookups.annotator(study.rater_id)
+    )
 
 
 def studies_of(user: User) -> QuerySet[Study]:

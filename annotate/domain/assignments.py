@@ -2,15 +2,17 @@
 
 from collections.abc import Mapping
 from datetime import timedelta
+from typing import Any
 
+from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from annotate.domain import declarations, places, planning, ratings, trail, wellbeing
+from annotate.domain import declarations, lookups, places, planning, ratings, trail, wellbeing
 from annotate.domain.access import Access
 from annotate.domain.database import writing
 from annotate.domain.errors import Conflict, Forbidden, Invalid, NotFound
-from annotate.models import Annotator, Assignment, FollowUp, Purpose, Rating, Study, Unblinding
+from annotate.models import Annotator, Assignment, FollowUp, Purpose, Rating, Study
 
 State = Assignment.State
 MAX_SKIP_REASON = 1000
@@ -34,9 +36,8 @@ def next_assignment(access: Access, *, look_for_urgent: bool = True) -> Assignme
 
 def find(access: Access, assignment_id: int) -> Assignment:
     """One of the rater's own assignments that they have been shown."""
-    for assignment in Assignment.objects.filter(pk=assignment_id):
-        if assignment.annotator_id == access.as_rater().pk and assignment.lease_ends_at:
-            return assignment
+    if assignment := lookups.assignment(assignment_id, access.as_rater()):
+        return assignment
     raise NotFound("You have no such assignment.")
 
 
@@ -45,12 +46,11 @@ def finished(rater: Annotator) -> QuerySet[Assignment]:
 
 
 def rating_of(assignment: Assignment) -> Rating | None:
-    same = {"item": assignment.item_id, "annotator": assignment.annotator_id, "round": assignment.round}
-    return Rating.objects.filter(**same, is_current=True).first()
+    return lookups.current_rating(assignment.item_id, assignment.annotator_id, assignment.round)
 
 
 def is_final(access: Access, assignment: Assignment) -> bool:
-    return Unblinding.objects.filter(item=assignment.item_id, user=access.user).exists()
+    return lookups.item_if_still_blind(assignment.item_id, access.as_rater()) is None
 
 
 def submit(
@@ -97,6 +97,12 @@ def submit(
     return rating
 
 
+def submit_and_continue(*, access: Access, **submission: Any) -> tuple[Rating, Assignment | None]:
+    """`submit`, then `next_assignment`, with one wait for the disk instead of two."""
+    with transaction.atomic():
+        return submit(access=access, **submission), next_assignment(access, look_for_urgent=False)
+
+
 def skip(*, access: Access, assignment_id: int, reason: str) -> None:
     if not 0 < len(reason.strip()) <= MAX_SKIP_REASON:
         raise Invalid(
@@ -131,16 +137,13 @@ def _open_assignment(access: Access, assignment_id: int) -> Assignment:
 
 
 def _first_in_order(study: Study, rater: Annotator) -> Assignment | None:
-    # "leased" sorts before "planned", so a held item comes first.
-    waiting = rater.assignments.filter(state__in=[State.LEASED, State.PLANNED])
-    in_order = waiting.select_related("item").order_by("state", "position")
-    first = in_order.first()
+    first = lookups.first_waiting(rater)
+    if first and (first.round == 1 or first.state == State.LEASED):
+        return first
     # A repeat waits for the items that should come before it.
-    if first is None or (
-        first.round > 1 and first.state == State.PLANNED and not waiting.filter(round=1).exists()
-    ):
-        return in_order.first() if planning.plan_stretch(study, rater) else first
-    return first
+    if not rater.assignments.filter(state=State.PLANNED, round=1).exists():
+        planning.plan_stretch(study, rater)
+    return lookups.first_waiting(rater)
 
 
 def _is_held(assignment: Assignment) -> bool:
@@ -150,8 +153,10 @@ def _is_held(assignment: Assignment) -> bool:
 
 def _lease(access: Access, assignment: Assignment) -> bool:
     study, rater = access.study, access.as_rater()
-    if planning.is_opted_out(study, rater, assignment.item.attributes) or is_final(access, assignment):
+    item = lookups.item_if_still_blind(assignment.item_id, rater)
+    if item is None or planning.is_opted_out(study, rater, item.attributes):
         return False
+    assignment.item = item
     if _is_held(assignment):
         return True
     if not places.has_room(study, rater, assignment):

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from django.db.models import QuerySet
 
 from annotate.domain import ratings, trail
-from annotate.domain.database import writing
 from annotate.domain.errors import Conflict, Invalid
 from annotate.domain.items import build_item
+from annotate.domain.study_status import setting_up
 from annotate.models import CalibrationItem, Framework, Item, Study, User
 from annotate.rubrics import Rubric
 from annotate.rubrics.practice import builtin_practice_items
@@ -56,7 +56,7 @@ def save_calibration_item(
 ) -> CalibrationItem:
     if not (texts["response"] or texts["text"]):
         raise Invalid(fields={"response": "Give a response, or a plain text, to be rated."})
-    with writing(study):
+    with setting_up(study):
         calibration = calibration or _create(study, texts)
         if any(getattr(calibration.item, name) != texts[name] for name in TEXT_FIELDS):
             if calibration.item.ratings.exists():
@@ -81,7 +81,7 @@ def save_calibration_item(
 
 def retire(*, study: Study, calibration: CalibrationItem, actor: User | None) -> None:
     """Stop offering it. What raters answered stays."""
-    with writing(study):
+    with setting_up(study):
         CalibrationItem.objects.filter(pk=calibration.pk).update(is_retired=True)
         trail.record(study, actor, "calibration.item_retired", item=calibration.pk)
 

@@ -55,8 +55,8 @@ def plan_urgent(study: Study, rater: Annotator) -> None:
     _store(rows)
 
 
-def plan_stretch(study: Study, rater: Annotator) -> bool:
-    """Plan the rater's next items. False if there are none."""
+def plan_stretch(study: Study, rater: Annotator) -> None:
+    """Plan the rater's next items."""
     taken = rater.assignments.filter(state__in=[Assignment.State.DONE, Assignment.State.SKIPPED])
     recent = taken.filter(finished_at__isnull=False).order_by("-finished_at")[:PROMPT_GAP]
     history = list(recent.values_list("position", "item__prompt_group"))[::-1]
@@ -72,10 +72,7 @@ def plan_stretch(study: Study, rater: Annotator) -> bool:
         ]
     )
     plan_urgent(study, rater)
-    has_plan = rater.assignments.filter(state=Assignment.State.PLANNED, round=1).exists()
-    if has_plan:
-        _estimate_total(study, rater, left=len(pool) if len(pool) < WINDOW else None)
-    return has_plan
+    _estimate_total(study, rater, left=len(pool) if len(pool) < WINDOW else None)
 
 
 def plan_repeat(study: Study, rated: Assignment) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from django.db.models import QuerySet
 
-from annotate.domain import trail
+from annotate.domain import lookups, trail
 from annotate.domain.database import writing
 from annotate.domain.errors import Conflict, Invalid
 from annotate.domain.rubric_versions import rubric_of
@@ -74,10 +74,7 @@ def save_rating(
         seconds=seconds,
     )
     with writing(study):
-        stored = Rating.objects.filter(
-            item_id=item_id, annotator=annotator, round=round, is_current=True
-        ).first()
-        if stored:
+        if stored := lookups.current_rating(item_id, annotator.pk, round):
             if (stored.answers, stored.note, stored.wants_review) == (
                 rating.answers,
                 rating.note,

@@ -70,7 +70,7 @@ def rate_item(request: Request, access: Access, assignment_id: int) -> HttpRespo
     entry = _posted_entry(access.study, request.POST)
     try:
         _require_same_scales(access.study, entry)
-        rating = assignments.submit(
+        rating, following = assignments.submit_and_continue(
             access=access,
             assignment_id=assignment_id,
             answers=entry.answers,
@@ -81,7 +81,9 @@ def rate_item(request: Request, access: Access, assignment_id: int) -> HttpRespo
         )
     except (Invalid, Conflict, Forbidden) as refusal:
         return _refuse(request, access, assignments.find(access, assignment_id), entry, refusal)
-    return _move_on(request, access, assignment_id, "Saved" if rating.revision == 1 else "Correction saved")
+    return _move_on(
+        request, access, assignment_id, following, "Saved" if rating.revision == 1 else "Correction saved"
+    )
 
 
 @study_view(Role.RATER)
@@ -108,7 +110,7 @@ def skip(request: Request, access: Access, assignment_id: int) -> HttpResponse:
         assignments.skip(access=access, assignment_id=assignment_id, reason=reason)
     except (Invalid, Conflict) as refusal:
         return _show(request, access, assignments.find(access, assignment_id), problem=str(refusal))
-    return _move_on(request, access, assignment_id, "Skipped")
+    return _move_on(request, access, assignment_id, assignments.next_assignment(access), "Skipped")
 
 
 def _reopen(request: Request, access: Access, assignment: Assignment) -> HttpResponse:
@@ -118,9 +120,11 @@ def _reopen(request: Request, access: Access, assignment: Assignment) -> HttpRes
     return redirect("rate", access.study.slug)
 
 
-def _move_on(request: Request, access: Access, finished_id: int, outcome: str) -> HttpResponse:
-    if request.htmx and (assignment := assignments.next_assignment(access, look_for_urgent=False)):
-        response = _show(request, access, assignment, outcome=outcome)
+def _move_on(
+    request: Request, access: Access, finished_id: int, following: Assignment | None, outcome: str
+) -> HttpResponse:
+    if request.htmx and following:
+        response = _show(request, access, following, outcome=outcome)
     else:
         messages.success(request, f"{outcome}.")
         url = reverse("rate", args=[access.study.slug])

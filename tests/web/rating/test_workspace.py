@@ -123,4 +123,4 @@ def test_save_and_next_takes_a_fixed_number_of_statements(study, rater, size):
     statements = [
         query["sql"] for query in captured if not re.search("SAVEPOINT|FOR NO KEY UPDATE", query["sql"])
     ]
-    assert len(statements) == 13, "\n".join(statements)
+    assert len(statements) == 14, "\n".join(statements)

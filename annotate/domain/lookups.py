@@ -1,0 +1,61 @@
+"""The reads that every save makes. They are SQL, since the ORM took longer to build them than to run them."""
+
+from typing import Any, TypeVar
+
+from django.db.models import Model
+from django.db.models.query import RawQuerySet
+
+from annotate.models import Annotator, Assignment, Item, Rating, Study
+
+M = TypeVar("M", bound=Model)
+
+
+def study_with_standing(slug: str, user_id: int) -> Any:
+    """The study, or None, with the user's `is_admin`, `is_reviewer` and `rater_id`: all None for an outsider."""
+    return _first(
+        Study,
+        """SELECT s.*, m.is_admin, m.is_reviewer, m.rater_id FROM annotate_study s
+           LEFT JOIN annotate_membership m ON m.study_id = s.id AND m.user_id = %s WHERE s.slug = %s""",
+        user_id,
+        slug,
+    )
+
+
+def annotator(annotator_id: int | None) -> Annotator | None:
+    return (
+        _first(Annotator, "SELECT * FROM annotate_annotator WHERE id = %s", annotator_id)
+        if annotator_id
+        else None
+    )
+
+
+def assignment(assignment_id: int, rater: Annotator) -> Assignment | None:
+    sql = (
+        "SELECT * FROM annotate_assignment WHERE id = %s AND annotator_id = %s AND lease_ends_at IS NOT NULL"
+    )
+    return _first(Assignment, sql, assignment_id, rater.pk) if assignment_id < 2**63 else None
+
+
+def first_waiting(rater: Annotator) -> Assignment | None:
+    """The assignment that the rater holds, or else their next planned one: "leased" sorts before "planned"."""
+    sql = """SELECT * FROM annotate_assignment WHERE annotator_id = %s AND state IN ('leased', 'planned')
+             ORDER BY state, position LIMIT 1"""
+    return _first(Assignment, sql, rater.pk)
+
+
+def item_if_still_blind(item_id: int, rater: Annotator) -> Item | None:
+    sql = """SELECT * FROM annotate_item i WHERE id = %s
+             AND NOT EXISTS (SELECT 1 FROM annotate_unblinding u WHERE u.item_id = i.id AND u.user_id = %s)"""
+    return _first(Item, sql, item_id, rater.user_id)
+
+
+def current_rating(item_id: int, annotator_id: int, round: int) -> Rating | None:
+    sql = (
+        "SELECT * FROM annotate_rating WHERE item_id = %s AND annotator_id = %s AND round = %s AND is_current"
+    )
+    return _first(Rating, sql, item_id, annotator_id, round)
+
+
+def _first(model: type[M], sql: str, *parameters: object) -> M | None:
+    rows: list[M] = list(RawQuerySet(sql, model=model, params=parameters))
+    return rows[0] if rows else None
