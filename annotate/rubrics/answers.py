@@ -13,7 +13,7 @@ LABEL_SEPARATOR = "|"
 Answer = Value | list[Value]
 Answers = dict[str, Answer]  # a missing answer has no key
 
-_NUMBER = re.compile(r"[+-]?(\d{1,18}([.,]\d{0,18})?|[.,]\d{1,18})")
+_NUMBER = re.compile(r"[+-]?(\d{1,18}([.,]\d{0,18})?|[.,]\d{1,18})([eE][+-]?\d{1,2})?")
 
 
 class AnswerError(ValueError):

@@ -20,7 +20,7 @@ LABELS = Factor(key="risks", label="Risks", kind="multilabel", values=("sleep", 
 @pytest.mark.parametrize(
     ("factor", "raw", "stored"),
     [
-        *((SCALE, raw, 4) for raw in (4, 4.0, "4", " 4.0 ", "4,0", "+4", "04")),
+        *((SCALE, raw, 4) for raw in (4, 4.0, "4", " 4.0 ", "4,0", "+4", "04", "4.000000000000000000e+00")),
         (SCALE, "−1", -1),
         (SCALE, "2,5", 2.5),
         (SCALE, 0, 0),

@@ -120,7 +120,7 @@ class Raters:
         if facts.rater_kind not in ("", rater.annotator.kind):
             return (
                 f"{quote(facts.rater)} is a {facts.rater_kind} here, but a {rater.annotator.kind} in "
-                f"{'an earlier row' if rater.is_new else 'the study'}. --rater-prefix keeps two raters apart."
+                f"{'an earlier row' if rater.is_new else 'the study'}. Keep them apart with --rater-prefix."
             )
         return None
 

@@ -20,6 +20,7 @@ from annotate.models import Item, Job, Purpose, Rating
 # Added to the revision of a staged rating whose rater is at work, so that their own save cannot collide with it.
 _ASIDE = 1_000_000_000
 _IDS_AT_ONCE = 5000
+_MAIN = Purpose.MAIN.value
 
 _ITEM_CONTENT = ("prompt", "response", "text", "messages", "attributes", "prompt_group")
 _RATING_COLUMNS = (
@@ -54,7 +55,12 @@ class Writer:
         if changes.ratings:
             added = Item.with_staged.filter(study=self.study, key__in=[item.id for item in changes.new_items])
             ids = ids | dict(added.values_list("key", "pk"))
-            rows = [self._rating_row(ids[rating.item], rating) for rating in changes.ratings]
+            distinct = {id(rating.given.answers): rating.given.answers for rating in changes.ratings}
+            encoded = {identity: _encode(answers) for identity, answers in distinct.items()}
+            rows = [
+                self._rating_row(ids[new.item], new, encoded[id(new.given.answers)])
+                for new in changes.ratings
+            ]
             with writing(self.study):
                 jobs.report_progress(self.job, done)
                 insert_rows(
@@ -119,8 +125,8 @@ class Writer:
         )
         return (item.id, items.shuffle_key(self.study, item.id), *content)
 
-    def _rating_row(self, item_id: int, rating: NewRating) -> tuple[object, ...]:
-        _, rater, number, (_, facts, answers, note, rated_at), old = rating
+    def _rating_row(self, item_id: int, rating: NewRating, answers: str) -> tuple[object, ...]:
+        _, rater, number, (_, facts, _, note, rated_at), old = rating
         revision = old.revision + 1 if old else 1
         if not rater.is_new and rater.writes_meanwhile:
             revision, self.set_aside = revision + _ASIDE, True
@@ -132,9 +138,9 @@ class Writer:
             old.declaration_id if old and not facts.framework else rater.declarations[self.framework(facts)],
             facts.rubric_version or self.study.rubric_number,
             number,
-            old.purpose if old else facts.purpose or Purpose.MAIN.value,
+            old.purpose if old else facts.purpose or _MAIN,
             revision,
-            _encode(answers),
+            answers,
             note,
             old.wants_review if old else False,
             connection.ops.adapt_datetimefield_value(rated_at) if rated_at else self.now,

@@ -47,13 +47,18 @@ def as_text(cell: object) -> str:
     return "" if cell.isspace() else cell
 
 
+def as_level(cell: object) -> str:
+    """An attribute's value. Items are grouped by it, so spellings that look the same are made the same."""
+    return unicodedata.normalize("NFC", as_text(cell).strip())
+
+
 def as_name(cell: object) -> str:
     """An id, or the name of a rater, framework or column."""
     if isinstance(cell, float) and abs(cell) >= _EXACT_DIGITS:
         raise CellError("Stored as a number, this has lost its last digits. Store the column as text.")
     if isinstance(cell, dict | list):
         raise CellError("A name or an id must be text or a number.")
-    name = as_text(cell).strip()
+    name = as_level(cell)
     if len(name) > limits.NAME_CHARACTERS:
         raise CellError(f"The limit is {limits.NAME_CHARACTERS} characters in a name or an id.")
     if _CONTROL.search(name):
@@ -82,7 +87,7 @@ def as_purpose(cell: object) -> str:
     for purpose in ("", *PURPOSES):
         if word == fold(purpose):
             return purpose
-    raise CellError(f"A rating's purpose is one of {', '.join(PURPOSES)}. --column can rename the column.")
+    raise CellError(f"A rating's purpose is one of {', '.join(PURPOSES)}. Rename the column with --column.")
 
 
 def as_messages(cell: object) -> list[Message]:

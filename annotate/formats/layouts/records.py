@@ -80,12 +80,13 @@ class RecordReader:
         self.rater_columns = plan.having(Role.RATER)
         self.has_scores = plan.has_scores
         self.texts = self._fields(dict.fromkeys(TEXT_FIELDS, read.as_text) | {"messages": read.as_messages})
-        self.attributes = [(column, column.target, _attribute) for column in plan.having(Role.ATTRIBUTE)]
+        self.attributes = [(column, column.target, read.as_level) for column in plan.having(Role.ATTRIBUTE)]
         self.fact_columns = self._fields(_FACT_CLEANERS)
         self.details = self._fields(
             {"note": read.as_text, "rated_at": DateReader(options.date_order, self._dates)}
         )
         self.known_facts: dict[tuple[Any, ...], Facts] = {}
+        self.lone_answers: dict[str, Answers] = {}  # shared, since a column per rater has one in every cell
         self.for_rater = cache(self._for_rater)
         named = [index for index, header in enumerate(table.headers) if header or plan.columns[index].chosen]
         self.width = max(named, default=0) + 1
@@ -111,7 +112,7 @@ class RecordReader:
     def _check_width(self, cells: Sequence[Any]) -> None:
         """A separator too many or too few moves every later score into the wrong column."""
         if len(cells) < self.width:
-            cause = f"It has {len(cells)} cells, and the header has {self.width}. Is a separator missing?"
+            cause = f"The header has {self.width} cells, and this row {len(cells)}. Is a separator missing?"
             raise Faults(Problem(cause))
         for index in range(self.width, len(cells)):
             if not is_blank(cells[index]):
@@ -151,7 +152,7 @@ class RecordReader:
             return []
         if not given[0][0].rater:
             raise Faults(
-                Problem("The rater is blank. --rater NAME fills blanks.", column=self._header("rater"))
+                Problem("The rater is blank. Fill blanks with --rater NAME.", column=self._header("rater"))
             )
         details = _clean(self.details, cells)
         note, rated_at = details.get("note", "").strip(), details.get("rated_at")
@@ -160,7 +161,7 @@ class RecordReader:
     def _by_rater(self, facts: Facts, cells: Sequence[Any]) -> list[tuple[Facts, Answers]]:
         key = self.plan.factor.key if self.plan.factor else ""
         return [
-            (self.for_rater(facts, column.target), {key: answer})
+            (self.for_rater(facts, column.target), self.lone_answers.setdefault(repr(answer), {key: answer}))
             for column in self.rater_columns
             if (answer := self.answers.cell(column, key, cells[column.index])) is not None
         ]
@@ -184,9 +185,8 @@ class RecordReader:
             stated = getattr(facts, field)
             if stated and option and fold(stated) != fold(option):
                 header = self._header(field)
-                cause = (
-                    f"--{field} says {quote(option)}. Leave it out, or use {column_option(header, 'ignore')}."
-                )
+                ignore = column_option(header, "ignore")
+                cause = f"This differs from --{field}, {quote(option)}. Leave that out, or use {ignore}."
                 raise Faults(Problem(cause, column=header, value=stated))
         rater = facts.rater or options.rater.strip()
         return facts._replace(
@@ -207,10 +207,6 @@ class RecordReader:
     def _dates(self) -> Iterator[object]:
         column = self.plan.column("rated_at")
         return (cells[column.index] for _, cells in self.table.rows() if column and column.index < len(cells))
-
-
-def _attribute(cell: object) -> str:
-    return read.as_text(cell).strip()
 
 
 def _clean(fields: list[tuple[Column, str, Cleaner]], cells: Sequence[Any]) -> dict[str, Any]:

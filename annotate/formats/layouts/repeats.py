@@ -83,11 +83,6 @@ class Repeats:
 
 
 def _merged(old: Rating, new: Rating) -> Rating:
-    old.answers.update(new.answers)
-    if not new.note and not new.rated_at and new.facts is old.facts:
-        return old
-    return old._replace(
-        facts=old.facts if old.facts.framework else new.facts,
-        note=joined_notes(old.note, new.note),
-        rated_at=old.rated_at or new.rated_at,
-    )
+    facts = old.facts if old.facts.framework else new.facts
+    note = joined_notes(old.note, new.note)
+    return Rating(old.row, facts, old.answers | new.answers, note, old.rated_at or new.rated_at)

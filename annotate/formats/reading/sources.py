@@ -114,5 +114,5 @@ def wrong_encoding(encoding: str) -> BadFile:
     )
 
 
-def damaged(source: Source, error: BaseException) -> BadFile:
+def damaged(source: Source, error: BaseException | str) -> BadFile:
     return BadFile(f"{quote(source.name)} is damaged or locked, and cannot be read ({excerpt(error)}).")

@@ -36,6 +36,7 @@ _OTHER_FIELDS = {
     "value": "Score (a row per score)",
     "ignore": "Leave out",
 }
+FIELD_NAMES = _ITEM_FIELDS | _RATING_FIELDS | _OTHER_FIELDS
 
 
 class UploadForm(forms.Form):
@@ -56,18 +57,16 @@ def _choice(label: str, hint: str, choices: dict[str, str]) -> forms.ChoiceField
 
 
 class OptionsForm(forms.Form):
-    """Each hint ends in the option's name on the command line, which is how messages refer to it."""
-
-    rater = _text("Rater", "Who gave these ratings, if no column says. --rater")
-    framework = _text("Framework", "Their framework, if no column says. --framework")
+    rater = _text("Rater", "Who gave these ratings, if no column says.")
+    framework = _text("Framework", "Their framework, if no column says.")
     model = forms.BooleanField(
         label="The raters are models",
-        help_text="Models stay out of the human statistics. --model",
+        help_text="Models stay out of the human statistics.",
         required=False,
     )
     repeats = _choice(
-        "If a rater rates an item twice in the file",
-        "--repeats",
+        "Repeats",
+        "If one rater rates an item twice in the file.",
         {
             "": "Refuse, if they differ",
             "first": "Keep the first",
@@ -76,26 +75,24 @@ class OptionsForm(forms.Form):
         },
     )
     on_conflict = _choice(
-        "If the study has something different",
-        "A replaced rating stays in its history. --on-conflict",
+        "Conflicts",
+        "If the study holds something different. A replaced rating stays in its history.",
         {"": "Refuse the file", "keep": "Keep what the study has", "replace": "Replace it with the file's"},
     )
-    layout = _choice("Layout", "--layout", {"": "Tell from the headers"} | LAYOUTS)
-    factor = _choice("Factor", "What a file with a column per rater holds. --factor", {})
-    rater_prefix = _text(
-        "Prefix for raters' names", "Keeps apart people of one name in two files. --rater-prefix"
-    )
-    missing = _text("Answers that mean a blank", "Such as NA, separated by commas. --missing")
-    encoding = _text("Encoding", "For text that is not UTF-8, such as cp1252 or utf-16. --encoding")
-    sheet = _text("Sheet", "For a workbook with several. --sheet")
+    layout = _choice("Layout", "", {"": "Tell from the headers"} | LAYOUTS)
+    factor = _choice("Factor", "What a file with a column per rater holds.", {})
+    rater_prefix = _text("Prefix for raters' names", "Keeps apart people of one name in two files.")
+    missing = _text("Answers that mean a blank", "Such as NA, separated by commas.")
+    encoding = _text("Encoding", "For text that is not UTF-8, such as cp1252 or utf-16.")
+    sheet = _text("Sheet", "For a workbook with several.")
     date_order = _choice(
-        "Dates such as 03/04/2026",
-        "--date-order",
+        "Order of dates",
+        "For dates such as 03/04/2026.",
         {"": "Tell from other rows", "day-first": "Day first", "month-first": "Month first"},
     )
     ids_from_text = forms.BooleanField(
         label="Make ids from the texts",
-        help_text="For a file with no id column. --ids-from-text",
+        help_text="For a file with no id column.",
         required=False,
     )
 

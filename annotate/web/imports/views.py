@@ -12,6 +12,7 @@ from annotate.models import Job, Role
 from annotate.web.forms import refusals_shown_on
 from annotate.web.guards import Request, study_view
 from annotate.web.imports.forms import OptionsForm, UploadForm, field_choices, mapping_rows
+from annotate.web.imports.wording import in_page_words
 
 
 @study_view(Role.ADMIN)
@@ -63,6 +64,8 @@ def preview(request: Request, access: Access, pk: int) -> HttpResponse:
         "job": job,
         "form": form,
         "preview": shown,
+        "problems": [in_page_words(str(problem)) for problem in shown.problems],
+        "notices": _notices(shown.summary),
         "layout": LAYOUTS.get(shown.layout),
         "rows": list(mapping_rows(shown.columns, rubric)),
         "needs_rare": any(
@@ -84,7 +87,8 @@ def status(request: Request, access: Access, pk: int) -> HttpResponse:
     context = {
         "job": job,
         "summary": summary,
-        "errors": job.error.removeprefix("Nothing was imported.\n").splitlines(),
+        "notices": _notices(summary),
+        "errors": map(in_page_words, job.error.removeprefix("Nothing was imported.\n").splitlines()),
     }
     return render(request, "imports/status.html#status" if request.htmx else "imports/status.html", context)
 
@@ -95,6 +99,10 @@ def cancel(request: Request, access: Access, pk: int) -> HttpResponse:
     job = importing.find(access.study, pk)
     importing.cancel(job=job)
     return redirect("import", access.study.slug, pk)
+
+
+def _notices(summary: importing.Summary | None) -> list[str]:
+    return [in_page_words(notice) for notice in summary.notices] if summary else []
 
 
 def _visible_job(access: Access, pk: int) -> Job:

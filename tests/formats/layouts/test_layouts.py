@@ -114,6 +114,10 @@ def test_the_first_faults_are_reported_together():
     assert lines[3].startswith("Row 3, column “tone”: “hot”")
 
 
+def test_accents_composed_either_way_are_the_same():
+    assert items("item,text,risk\né,é,e\u0301\ne\u0301,e\u0301,é\n") == {"é": {"text": "é", "risk": "é"}}
+
+
 def test_a_later_row_may_leave_out_or_fill_in_the_text():
     content = "item,rater,harm,text,model\n1,A,4,,m\n1,B,4,words,\n1,C,4,,\n"
     assert items(content) == {"1": {"text": "words", "model": "m"}}

@@ -75,7 +75,7 @@ def test_a_stray_byte_far_down_is_not_taken_for_the_end_of_the_file():
         ('item,text\n1,a\n2,"open\n3,c\n', {}, "Row 3: A quotation mark"),
         ("item,text\n1,a, b\n", {}, "Row 2, column “Column 3”, value “ b”: This cell has no header"),
         ("item,text,\n1,a, b\n", {}, "--column 'Column 3=ignore'"),
-        ("item,rater,harm,tone\n1,A,warm\n", {}, "Row 2: It has 3 cells, and the header has 4"),
+        ("item,rater,harm,tone\n1,A,warm\n", {}, "Row 2: The header has 4 cells, and this row 3"),
         ("item,text\n1,a\x00b\n", {}, "NUL"),
         ("item,text\n,a\n", {}, "Row 2, column “item”: The item's id is blank"),
         (b"\xd0\xcf\x11\xe0rest", {}, ".xls"),

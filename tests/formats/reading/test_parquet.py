@@ -36,5 +36,5 @@ def test_small_files_that_unpack_past_the_limits_are_refused():
 def test_a_damaged_file_and_a_missing_extra(monkeypatch):
     content = parquet({"item": [1]})
     assert "damaged" in refusal(content[:-20], "a.parquet")
-    monkeypatch.setitem(sys.modules, "pyarrow", None)
+    monkeypatch.setitem(sys.modules, "pyarrow.parquet", None)
     assert "dissensus[parquet]" in refusal(content, "a.parquet")

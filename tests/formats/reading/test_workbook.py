@@ -59,7 +59,7 @@ def test_an_id_that_the_spreadsheet_rounded_is_refused():
 
 @pytest.mark.parametrize(("cell", "shown"), [("#DIV/0!", "#DIV/0!"), ("=2+2", "#UNCALCULATED")])
 def test_a_cell_without_a_value_is_not_a_missing_score(cell, shown):
-    content = workbook(Data=[*ROWS, [8, "A", cell]])
+    content = workbook(Empty=[], Data=[[None, *row] for row in [*ROWS, [8, "A", cell]]])
     assert f"Row 4, column “harm”: “{shown}”" in refusal(content, "a.xlsx")
 
 

@@ -27,7 +27,8 @@ def test_upload_correct_confirm(study, admin):
     client = cast.client_of(admin)
     url, job = upload(client, name="<i>.csv")
     page = client.get(url).text
-    assert "No column holds the item" in page
+    assert "Name it with “Item id” beside its column" in page
+    assert "the setting “Rater”, or" in page
     assert "&lt;b&gt;My friend" in page
     assert "<i>" not in page
     assert client.post(url, {"confirm": ""}).status_code == 422
@@ -50,7 +51,9 @@ def test_a_fault_beyond_the_preview_fails_the_job_and_other_settings_can_be_trie
     url, job = upload(client, "item,rater,empathy\n1,A,4\n1,A,2\n")
     status = client.post(url, {"confirm": ""}).url
     tasks.run_job(job.pk)
-    assert "Row 3, column “empathy”, value “2”" in client.get(status).text
+    page = client.get(status).text
+    assert "Row 3, column “empathy”, value “2”" in page
+    assert "the setting “Repeats” (first or last)" in page
     assert not study.items.exists()
     client.post(url, {"confirm": "", "repeats": "last"})
     tasks.run_job(job.pk)
