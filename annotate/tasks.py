@@ -1,17 +1,21 @@
 """Celery tasks. Each takes an id, claims its work in the database and is safe to run twice."""
 
 from collections.abc import Callable
+from functools import partial
 
 from celery import shared_task
 
 from annotate.domain import importing, jobs, snapshots, worker_pulse
+from annotate.domain.exporting import downloads
 from annotate.domain.model_runs import drafts, worker
 from annotate.models import Job
+from annotate.reporting.release import render_report
 
 # A job's kind -> its queue, and the domain function that does it.
 JOB_KINDS: dict[str, tuple[str, Callable[[Job], None]]] = {
     importing.KIND: ("files", importing.run_job),
     drafts.JOB_KIND: ("models", worker.perform),
+    downloads.JOB_KIND: ("files", partial(downloads.run_export, render_report=render_report)),
 }
 
 

@@ -1,7 +1,8 @@
 from django.conf import settings
 from django.urls import include, path
 
-from annotate.web import demo, errors, home
+from annotate.api import errors as api_errors
+from annotate.web import demo, errors, home, tokens
 from annotate.web.people import joining
 
 # Each of these lives under /studies/<slug>/.
@@ -16,6 +17,7 @@ study_patterns = [
     path("", include("annotate.web.model_runs.urls")),
     path("imports/", include("annotate.web.imports.urls")),
     path("", include("annotate.web.review.urls")),
+    path("export/", include("annotate.web.exports.urls")),
 ]
 
 urlpatterns = [
@@ -24,10 +26,15 @@ urlpatterns = [
     path("studies/", home.home, name="studies"),
     path("new-study/", home.new_study, name="new_study"),
     path("join/<slug:token>/", joining.join, name="join"),
+    path("api/v1/", include("annotate.api.urls")),
+    path("accounts/tokens/", tokens.tokens, name="tokens"),
+    path("accounts/tokens/<int:pk>/revoke/", tokens.revoke, name="token_revoke"),
     path("accounts/", include("annotate.web.accounts.urls")),
     path("studies/<slug:slug>/", include(study_patterns)),
 ]
 
 handler400 = errors.bad_request
 handler403 = errors.forbidden
+handler404 = api_errors.not_found
+handler500 = api_errors.server_error
 handler429 = errors.too_many_requests  # allauth looks for this one

@@ -12,10 +12,12 @@ from annotate.models.ratings import Purpose, Rating
 from annotate.models.reviews import Escalation, EscalationChange, Outcome, Question, Review, Tag, Theme
 from annotate.models.snapshots import Context, Snapshot
 from annotate.models.studies import Framework, Membership, Role, RubricVersion, Study
+from annotate.models.tokens import ApiToken
 from annotate.models.trail import AuditEvent
 
 __all__ = [
     "Annotator",
+    "ApiToken",
     "Assignment",
     "AuditEvent",
     "CalibrationAttempt",

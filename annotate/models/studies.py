@@ -56,6 +56,11 @@ class Study(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def notice(self) -> str:
+        """The content notice, or a general one where the study has none of its own."""
+        return self.content_notice or "The texts may describe distress or self-harm, and some may be harmful."
+
 
 class RubricVersion(models.Model):
     """Never changed: an edit makes the next version."""

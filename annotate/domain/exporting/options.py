@@ -37,6 +37,9 @@ class ExportOptions:
     profiles: bool = False  # a bundle's declarations
     licence: str = ""
 
+    # Those that every way in passes on as it got them.
+    PLAIN_SETTINGS = ("table", "frameworks", "factors", "outcomes", "notes", "profiles", "licence")
+
     @classmethod
     def from_dict(cls, stored: Mapping[str, Any]) -> Self:
         """The inverse of `dataclasses.asdict`."""
@@ -95,3 +98,11 @@ def parse_attributes(pairs: Sequence[str]) -> dict[str, list[str]]:
             raise Invalid(fields={"attributes": f"Write an attribute filter as NAME=LEVEL, not “{pair}”."})
         levels.setdefault(name.strip(), []).append(level.strip())
     return levels
+
+
+def split_plan_from(shares: str | None, seed: int | None, stratify_by: Sequence[str]) -> SplitPlan | None:
+    """A plan if any of its settings is given, with the defaults for the others."""
+    if shares is None and seed is None and not stratify_by:
+        return None
+    chosen = parse_shares(shares) if shares else DEFAULT_SHARES
+    return SplitPlan(shares=chosen, seed=seed or 0, stratify_by=stratify_by)

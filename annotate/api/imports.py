@@ -1,0 +1,143 @@
+from dataclasses import asdict
+from typing import Any
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+from rest_framework.parsers import MultiPartParser
+from rest_framework.response import Response
+
+from annotate.api.base import ADMIN, Endpoint, JobThrottle, each, operation
+from annotate.api.errors import ProblemSerializer
+from annotate.api.paging import PageQuery, page_of
+from annotate.api.parsing import Strict, names_field, text_field
+from annotate.api.shapes import JobSerializer
+from annotate.domain import importing
+from annotate.formats.layouts import ImportOptions
+from annotate.formats.layouts.options import DATE_ORDERS, LAYOUTS, ON_CONFLICT, REPEATS
+from annotate.models import Job
+
+
+class ImportSummarySerializer(serializers.Serializer):
+    def get_fields(self) -> dict[str, Any]:
+        kinds = {int: serializers.IntegerField, str: serializers.CharField}
+        return {
+            name: kinds[type(value)]()
+            if type(value) in kinds
+            else serializers.ListField(child=serializers.CharField())
+            for name, value in asdict(importing.Summary("")).items()
+        }
+
+
+class ImportSerializer(JobSerializer):
+    file = serializers.CharField(source="parameters.file", default="")
+    summary = ImportSummarySerializer(source="result.summary", allow_null=True, help_text="Once it is done.")
+    problems = serializers.SerializerMethodField(help_text="The first faults of a refused file.")
+
+    @extend_schema_field(ProblemSerializer(many=True))
+    def get_problems(self, job: Job) -> Any:
+        return job.result.get("problems", [])
+
+
+class NewImportSerializer(Strict):
+    """The options are those of `dissensus import`."""
+
+    file = serializers.FileField(
+        help_text="CSV, TSV, XLSX, JSON, JSONL, Parquet, or a Potato folder as a ZIP file."
+    )
+    draft = serializers.BooleanField(
+        default=False, help_text="Keep it for a preview, and import once confirmed."
+    )
+    rater = text_field()
+    framework = text_field()
+    model = serializers.BooleanField(default=False)
+    column = names_field("HEADER=FIELD")
+    layout = serializers.ChoiceField(list(LAYOUTS), required=False)
+    factor = text_field()
+    rater_prefix = text_field()
+    repeats = serializers.ChoiceField(REPEATS, required=False)
+    on_conflict = serializers.ChoiceField(ON_CONFLICT, required=False)
+    encoding = text_field()
+    sheet = text_field()
+    missing = names_field("Answers that mean a blank, such as NA.")
+    date_order = serializers.ChoiceField(DATE_ORDERS, required=False)
+    ids_from_text = serializers.BooleanField(default=False)
+
+    def validate_column(self, pairs: list[str]) -> dict[str, str]:
+        renamings = {
+            header.strip(): field.strip() for header, _, field in (pair.rpartition("=") for pair in pairs)
+        }
+        if len(renamings) < len(pairs) or not all(renamings) or not all(renamings.values()):
+            raise serializers.ValidationError("Write HEADER=FIELD, once for each header.")
+        return renamings
+
+
+class PreviewColumnSerializer(serializers.Serializer):
+    header = serializers.CharField()
+    field = serializers.CharField(help_text="What it is read as.")
+    examples = serializers.ListField(child=serializers.CharField())
+
+
+class PreviewSerializer(serializers.Serializer):
+    layout = serializers.CharField()
+    columns = PreviewColumnSerializer(many=True)
+    problems = ProblemSerializer(many=True)
+    summary = ImportSummarySerializer(allow_null=True)
+    is_whole = serializers.BooleanField(help_text="False: only the file's first rows were checked.")
+
+
+class Imports(Endpoint):
+    parser_classes = [MultiPartParser]
+    throttle_classes = [JobThrottle]
+
+    @operation(ADMIN, "list_imports", query=PageQuery, replies={200: page_of(ImportSerializer)})
+    def get(self) -> Response:
+        """List the imports, newest first."""
+        return self.paged(self.study.jobs.filter(kind=importing.KIND), each(ImportSerializer), "-pk")
+
+    @operation(ADMIN, "start_import", body=NewImportSerializer, replies={202: ImportSerializer})
+    def post(self) -> Response:
+        """Upload a file of items or ratings.
+        A worker imports it whole or not at all. Poll the import until it is done or has failed.
+        """
+        file, is_draft, columns = map(self.given.pop, ("file", "draft", "column"))
+        options = ImportOptions(columns=columns, **self.given)
+        job = importing.upload(study=self.study, name=file.name, file=file, actor=self.user, options=options)
+        if not is_draft:
+            importing.confirm(job=job)
+        return Response(ImportSerializer(job).data, 202)
+
+
+class OneImport(Endpoint):
+    @operation(ADMIN, "get_import", replies={200: ImportSerializer})
+    def get(self, job_id: int) -> Response:
+        """Get an import's progress or result."""
+        return Response(ImportSerializer(importing.find(self.study, job_id)).data)
+
+    @operation(ADMIN, "cancel_import", replies={200: ImportSerializer})
+    def delete(self, job_id: int) -> Response:
+        """Cancel an unfinished import.
+        One that is done stays done.
+        """
+        importing.cancel(job=(job := importing.find(self.study, job_id)))
+        return Response(ImportSerializer(job).data)
+
+
+class Preview(Endpoint):
+    @operation(ADMIN, "preview_import", replies={200: PreviewSerializer})
+    def get(self, job_id: int) -> Response:
+        """See how a draft would be read."""
+        shown = importing.preview(importing.find(self.study, job_id))
+        columns = [
+            {"header": each.header, "field": each.field, "examples": values} for each, values in shown.columns
+        ]
+        return Response(PreviewSerializer(vars(shown) | {"columns": columns}).data)
+
+
+class Confirm(Endpoint):
+    throttle_classes = [JobThrottle]
+
+    @operation(ADMIN, "confirm_import", replies={202: ImportSerializer})
+    def post(self, job_id: int) -> Response:
+        """Hand a draft to a worker."""
+        importing.confirm(job=(job := importing.find(self.study, job_id)))
+        return Response(ImportSerializer(job).data, 202)

@@ -1,0 +1,133 @@
+from typing import Any
+
+from rest_framework import serializers
+from rest_framework.response import Response
+
+from annotate.api.base import ADMIN, RATER, Endpoint, each, operation
+from annotate.api.paging import PageQuery, page_of
+from annotate.api.parsing import Strict, id_field, text_field
+from annotate.api.shapes import AnswersField, BlindItemSerializer, RatingSerializer, framework_named
+from annotate.domain import assignments, blinding
+from annotate.domain.exporting.files import record_export
+from annotate.domain.exporting.options import ExportOptions
+from annotate.domain.ratings import current_ratings
+from annotate.models import Annotator, Assignment, Rating
+
+
+class OwnRatingSerializer(serializers.Serializer):
+    """Without its round or purpose, which would give away a hidden repeat or a flagged item."""
+
+    revision = serializers.IntegerField()
+    rubric_version = serializers.IntegerField(source="rubric_number")
+    answers = AnswersField()
+    note = serializers.CharField()
+    wants_review = serializers.BooleanField()
+    rated_at = serializers.DateTimeField()
+
+
+class AssignmentSerializer(serializers.Serializer):
+    assignment_id = serializers.IntegerField()
+    item = BlindItemSerializer()
+    lease_ends_at = serializers.DateTimeField(allow_null=True)
+    rating = OwnRatingSerializer(allow_null=True, help_text="Null until you rate it, and if you skipped it.")
+
+
+class NextAssignmentSerializer(serializers.Serializer):
+    assignment = AssignmentSerializer(
+        allow_null=True,
+        help_text="Null when nothing is left, the study is not open or your daily limit is reached.",
+    )
+
+
+class NewRatingSerializer(Strict):
+    assignment_id = id_field()
+    answers = AnswersField()
+    note = text_field()
+    wants_review = serializers.BooleanField(default=False, help_text="Send the item to a reviewer now.")
+    replaces = id_field(required=False, help_text="To correct a rating: the revision that this replaces.")
+    seconds = serializers.IntegerField(required=False, min_value=0, max_value=86_400, help_text="Time taken.")
+
+
+class SkipSerializer(Strict):
+    reason = serializers.CharField()
+
+
+class RatingQuery(PageQuery):
+    item = serializers.CharField(required=False, help_text="The study's own id.")
+    rater = serializers.CharField(required=False, help_text="A pseudonym, or a model annotator's name.")
+    framework = serializers.CharField(required=False)
+    rater_kind = serializers.ChoiceField(Annotator.Kind.values, required=False)
+    since = serializers.DateTimeField(required=False, help_text="Rated at or after this time.")
+
+
+class AssignmentEndpoint(Endpoint):
+    def shown(self, assignment: Assignment, rating: Rating | None = None) -> dict[str, Any]:
+        return {
+            "assignment_id": assignment.pk,
+            "item": blinding.blind(self.study, assignment.item),
+            "lease_ends_at": None if assignment.finished_at else assignment.lease_ends_at,
+            "rating": rating,
+        }
+
+
+class NextAssignment(AssignmentEndpoint):
+    @operation(RATER, "next_assignment", replies={200: NextAssignmentSerializer})
+    def post(self) -> Response:
+        """Take your next item.
+        Asking again gives the same one, until you rate or skip it.
+        """
+        assignment = assignments.next_assignment(self.access)
+        return Response(NextAssignmentSerializer({"assignment": assignment and self.shown(assignment)}).data)
+
+
+class Assignments(AssignmentEndpoint):
+    @operation(RATER, "list_assignments", query=PageQuery, replies={200: page_of(AssignmentSerializer)})
+    def get(self) -> Response:
+        """List the items that you have rated or skipped, with your ratings."""
+        return self.paged(
+            assignments.finished(self.access.as_rater()).select_related("item"), self._with_ratings
+        )
+
+    def _with_ratings(self, page: list[Assignment]) -> Any:
+        own = self.access.as_rater().ratings.filter(item__in=[row.item_id for row in page], is_current=True)
+        ratings = {(rating.item_id, rating.round): rating for rating in own}
+        return each(AssignmentSerializer)(
+            [self.shown(row, ratings.get((row.item_id, row.round))) for row in page]
+        )
+
+
+class Skip(Endpoint):
+    @operation(RATER, "skip_assignment", body=SkipSerializer, replies={204: None})
+    def post(self, assignment_id: int) -> Response:
+        """Skip an item, with a reason."""
+        assignments.skip(access=self.access, assignment_id=assignment_id, reason=self.given["reason"])
+        return Response(status=204)
+
+
+class Ratings(Endpoint):
+    @operation(ADMIN, "list_ratings", query=RatingQuery, replies={200: page_of(RatingSerializer)})
+    def get(self) -> Response:
+        """List the latest revision of everyone's ratings.
+        This counts as an export: it is recorded, and refused while you may still rate.
+        """
+        blinding.reveal_study(self.access)
+        lookups = {"item": "item__key", "rater_kind": "annotator__kind", "since": "rated_at__gte"}
+        chosen = {lookup: self.query[name] for name, lookup in lookups.items() if name in self.query}
+        if name := self.query.get("framework"):
+            chosen["declaration__framework"] = framework_named(self.study, name)
+        if name := self.query.get("rater"):
+            chosen["annotator__in"] = [rater for rater in self.study.annotators.all() if str(rater) == name]
+        record_export(
+            study=self.study, options=ExportOptions(table="ratings", format="json"), actor=self.user
+        )
+        rows = current_ratings(self.study).filter(**chosen)
+        return self.paged(
+            rows.select_related("item", "annotator", "declaration__framework"), each(RatingSerializer)
+        )
+
+    @operation(RATER, "save_rating", body=NewRatingSerializer, replies={201: OwnRatingSerializer})
+    def post(self) -> Response:
+        """Rate an assigned item on every factor, or correct your rating.
+        The same answers are stored once however often they are sent. Other answers need `replaces`.
+        """
+        return Response(OwnRatingSerializer(assignments.submit(access=self.access, **self.given)).data, 201)

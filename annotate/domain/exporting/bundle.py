@@ -1,0 +1,96 @@
+"""The release bundle: everything that a stranger needs to use a study's data, in one ZIP file."""
+
+import hashlib
+import json
+import tempfile
+import zipfile
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import IO
+
+from django.utils import timezone
+
+from annotate.domain.analysis import Analysis, analyse_study
+from annotate.domain.errors import Invalid
+from annotate.domain.exporting.croissant import croissant
+from annotate.domain.exporting.data_card import data_card
+from annotate.domain.exporting.preferences import ranking_factors
+from annotate.domain.exporting.raters import raters_table
+from annotate.domain.exporting.release import PackedTable, Release
+from annotate.domain.exporting.selection import Selection
+from annotate.domain.exporting.tables import TABLES
+from annotate.formats.writing import Row, Table, write_table
+from annotate.rubrics import rubric_to_toml
+
+BUNDLE_FORMATS = ("jsonl", "csv", "parquet")
+
+ReportRenderer = Callable[[Analysis], str]  # the report's HTML is made a layer above this one
+
+
+def write_bundle(selection: Selection, file: IO[bytes], render_report: ReportRenderer) -> None:
+    """Call inside `consistent_read`, so that the tables and the report describe the same ratings."""
+    builders = [
+        build for name, build in TABLES.items() if name != "preferences" or ranking_factors(selection)
+    ]
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = Path(temporary)
+        packed = [_pack(build(selection), selection.options.format, folder) for build in builders]
+        if not any(packed):
+            raise Invalid(
+                "There is nothing to release: the study has no items, or none that the filters match."
+            )
+        packed.append(_pack(raters_table(selection), selection.options.format, folder))
+        release = Release(selection, list(filter(None, packed)), timezone.now())
+        sums = {table.file: table.sha256 for table in release.tables}
+        for name, text in _documents(release, render_report):
+            (folder / name).write_bytes(text.encode())
+            sums[name] = _checksum(folder / name)
+        (folder / "SHA256SUMS").write_bytes(
+            "".join(f"{sums[name]}  {name}\n" for name in sorted(sums)).encode()
+        )
+        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+            for path in sorted(folder.iterdir()):
+                archive.write(path, path.name)
+
+
+def _pack(table: Table, format: str, folder: Path) -> PackedTable | None:
+    """An empty table gets no file, since `datasets` refuses to load one."""
+    path, count = folder / f"{table.name}.{format}", 0
+
+    def counted(rows: Iterable[Row]) -> Iterator[Row]:
+        nonlocal count
+        for row in rows:
+            count += 1
+            yield row
+
+    with path.open("wb") as file:
+        write_table(replace(table, rows=counted(table.rows)), format, file)
+    if not count:
+        path.unlink()
+        return None
+    return PackedTable(table.name, path.name, table.columns, count, path.stat().st_size, _checksum(path))
+
+
+def _documents(release: Release, render_report: ReportRenderer) -> Iterator[tuple[str, str]]:
+    study = release.selection.study
+    analysis = analyse_study(study.pk)
+    for number, rubric in release.selection.rubrics.items():
+        yield (
+            "rubric.toml" if number == study.rubric_number else f"rubric-{number}.toml",
+            rubric_to_toml(rubric),
+        )
+    yield "frameworks.json", _as_json(list(study.frameworks.values("name", "label", "description")))
+    yield "report.json", _as_json(analysis.report)
+    yield "report.html", render_report(analysis)
+    yield "croissant.json", _as_json(croissant(release))
+    yield "README.md", data_card(release, analysis.report)
+
+
+def _as_json(value: object) -> str:
+    return json.dumps(value, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+
+
+def _checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,192 @@
+"""A release's data card: Markdown, under the header that Hugging Face `datasets` reads."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from annotate.domain.exporting.options import SPLITS, SplitPlan
+from annotate.domain.exporting.release import Release
+from annotate.domain.exporting.selection import Selection
+from annotate.domain.exporting.splits import strata_of
+from annotate.domain.exporting.tables import SUMMARIES, TABLES
+from annotate.domain.panels import human_ratings
+from annotate.formats.writing import Column
+
+_DTYPES = {"text": "string", "integer": "int64", "number": "float64", "boolean": "bool"}
+_PANDAS = {
+    "jsonl": 'read_json("{}", lines=True, dtype=False, convert_dates=False, precise_float=True)',
+    "csv": 'read_csv("{}", dtype=str, keep_default_na=False)',
+    "parquet": 'read_parquet("{}")',
+}
+
+
+def data_card(release: Release, report: dict[str, Any]) -> str:
+    blocks = [
+        _header(release),
+        *_introduction(release),
+        *_contents(release),
+        *_raters(release.selection),
+        *_reliability(release.selection, report),
+        *_splits(release.selection),
+        *_cautions(release.selection),
+        "## Columns",
+    ]
+    for table in release.tables:
+        described = ((column.name, column.kind, column.description) for column in table.columns)
+        blocks += [f"### {table.name}", _table(["Column", "Type", "Meaning"], described)]
+    return "\n\n".join(blocks) + "\n"
+
+
+def _header(release: Release) -> str:
+    settings: dict[str, Any] = {"pretty_name": release.selection.study.name}
+    if (
+        release.selection.options.format != "csv"
+    ):  # there, `datasets` reads the id 007 as 7 whatever it is told
+        settings["configs"] = [
+            {"config_name": table.name, "data_files": [{"split": "full", "path": table.file}]}
+            for table in release.tables
+        ]
+        # Without stated types, a column that starts empty cannot be loaded.
+        settings["dataset_info"] = [
+            {"config_name": table.name, "features": list(map(_feature, table.columns))}
+            for table in release.tables
+        ]
+    lines = [f"{name}: {json.dumps(value, ensure_ascii=False)}" for name, value in settings.items()]
+    # JSON is YAML too, once the characters that YAML bars or takes for line ends are escaped.
+    text = re.sub(
+        "[\x7f-\x9f\u2028\u2029\ufffe\uffff]", lambda odd: f"\\u{ord(odd[0]):04x}", "\n".join(lines)
+    )
+    return f"---\n{text}\n---"
+
+
+def _feature(column: Column) -> dict[str, Any]:
+    if column.kind == "messages":
+        return {
+            "name": column.name,
+            "list": [{"name": part, "dtype": "string"} for part in ("role", "content")],
+        }
+    return {"name": column.name, "dtype": _DTYPES[column.kind]}
+
+
+def _introduction(release: Release) -> Iterator[str]:
+    study, options = release.selection.study, release.selection.options
+    yield f"# {_plain(study.name)}"
+    yield _plain(release.summary)
+    yield f"**Content notice.** {_plain(study.notice)}"
+    licence = _plain(options.licence) or "none stated; ask the study's team before you reuse it"
+    yield f"Exported from Dissensus on {release.made_at:%Y-%m-%d}. Licence: {licence}."
+    if options.filters:
+        yield (
+            f"The tables are filtered ({_plain('; '.join(options.filters))}). "
+            "The report, and the figures on raters, reliability and splits below, describe the whole study."
+        )
+
+
+def _contents(release: Release) -> Iterator[str]:
+    yield "## Files"
+    yield _table(
+        ["File", "Rows", "What it holds"],
+        [
+            *((table.file, f"{table.rows:,}", SUMMARIES[table.name]) for table in release.tables),
+            (
+                "rubric.toml",
+                "",
+                "The factors, their scales and their anchors. Earlier versions are numbered.",
+            ),
+            ("frameworks.json", "", "The frameworks that raters could declare."),
+            ("report.html, report.json", "", "The reliability report, with its methods."),
+            ("croissant.json", "", "Croissant metadata."),
+            ("SHA256SUMS", "", "Checksums. Verify them with: sha256sum -c SHA256SUMS"),
+        ],
+    )
+    if empty := [name for name in TABLES if all(table.name != name for table in release.tables)]:
+        yield f"These tables have no rows, and so no file: {', '.join(empty)}."
+    first, format = release.tables[0], release.selection.options.format
+    yield f"```python\nimport pandas\n\nframe = pandas.{_PANDAS[format].format(first.file)}\n```"
+    if format == "csv":
+        yield "A text that starts like a formula has an apostrophe in front, so that a spreadsheet does not run it."
+    else:
+        load = f'datasets.load_dataset("path/to/this/folder", "{first.name}", split="full")'
+        yield f"```python\nimport datasets\n\nrows = {load}\n```"
+
+
+def _raters(selection: Selection) -> Iterator[str]:
+    study = selection.study
+    rated = human_ratings(study)
+    people = list(
+        rated.values_list("annotator_id", "annotator__is_simulated", "declaration__framework_id").distinct()
+    )
+    counts = Counter(framework for _, _, framework in people)
+    yield "## Raters and frameworks"
+    yield _table(
+        ["Framework", "Raters", "Description"],
+        (
+            (each.name, counts[each.pk], each.description)
+            for each in study.frameworks.all()
+            if counts[each.pk]
+        ),
+    )
+    if simulated := len({rater for rater, is_simulated, _ in people if is_simulated}):
+        yield f"**{simulated} of these raters are simulated.** Their scores are not clinicians' judgements."
+
+
+def _reliability(selection: Selection, report: dict[str, Any]) -> Iterator[str]:
+    yield "## Reliability"
+    yield "From people's first-round ratings. The report gives the intervals, the methods and much more."
+    yield _table(
+        ["Factor", "Krippendorff's alpha", "ICC(2,1)"],
+        (
+            (factor.label, *(_figure(report["factors"][factor.key][name]) for name in ("alpha", "icc_2_1")))
+            for factor in selection.rubrics[selection.study.rubric_number].factors
+        ),
+    )
+
+
+def _splits(selection: Selection) -> Iterator[str]:
+    plan = selection.options.split_plan or SplitPlan()
+    attributes, factors = strata_of(selection.study, plan)
+    sizes = Counter(selection.splits.values())
+    yield "## Splits"
+    yield (
+        f"The column `split` was drawn with the seed {plan.seed}, stratified by "
+        f"{_plain(', '.join([*attributes, *(factor.key for factor in factors)]))}. "
+        "Items that share a prompt or a text are in the same split."
+    )
+    aims = (f"{share / sum(plan.shares):.0%}" for share in plan.shares)
+    yield _table(
+        ["Split", "Aim", "Items"], zip(SPLITS, aims, (f"{sizes[name]:,}" for name in SPLITS), strict=True)
+    )
+
+
+def _cautions(selection: Selection) -> Iterator[str]:
+    notes, profiles = (
+        "included" if asked else "left out" for asked in (selection.with_notes, selection.options.profiles)
+    )
+    yield "## Use and limits"
+    yield "\n".join(
+        [
+            "- There is no single true label here. Raters differ for reasons, and a mean can hide a harmful score.",
+            "- Model annotators appear only in `ratings` and `raters`, where `rater_kind` is `model`.",
+            "- Calibration ratings and superseded revisions are left out.",
+            f"- Raters appear under pseudonyms. Their notes and reviewers' reasons are {notes}.",
+            f"- Raters' statements and professional profiles are {profiles}.",
+            "- Texts and attributes are as the study's team supplied them, and were not screened for personal data.",
+            "- The ratings are opinions on texts. They are not diagnoses, nor proof that a system is safe to use.",
+        ]
+    )
+
+
+def _figure(statistic: dict[str, Any]) -> str:
+    return statistic["reason"] if statistic["value"] is None else f"{statistic['value']:.3f}"
+
+
+def _table(headers: list[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = [headers, ["---"] * len(headers), *([_plain(str(cell)) for cell in row] for row in rows)]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def _plain(text: str) -> str:
+    """One line that Markdown shows as it was typed."""
+    return re.sub(r"[\\`*\[\]<>|#&~]|\b_|_\b", r"\\\g<0>", " ".join(text.split()))

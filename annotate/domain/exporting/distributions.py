@@ -1,0 +1,82 @@
+"""How each framework's raters answered each item."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from annotate.domain.exporting import item_columns as shared
+from annotate.domain.exporting.selection import RatingRow, Selection
+from annotate.formats.writing import Column, Row, Table
+from annotate.rubrics import CANNOT_JUDGE, Answer, Factor, format_answer
+from annotate.rubrics.answers import NO_LABELS
+
+_COLUMNS = [
+    shared.ITEM,
+    Column("factor", "text", "The factor's key."),
+    shared.FRAMEWORK,
+    Column(
+        "value", "text", "A value of the scale, one label of a multi-label factor, “none” or “cannot judge”."
+    ),
+    Column(
+        "count",
+        "integer",
+        "How many of the framework's raters chose it. A value that nobody chose has no row.",
+    ),
+    Column(
+        "share", "number", "count divided by raters. A multi-label factor's shares can add up to more than 1."
+    ),
+    Column("raters", "integer", "How many of the framework's raters answered this factor on this item."),
+    Column(
+        "rubric_version",
+        "integer",
+        "The latest rubric version with this scale. Other scales get rows of their own.",
+    ),
+]
+
+
+def distributions_table(selection: Selection) -> Table:
+    return Table("distributions", [*_COLUMNS, *shared.split_column(selection)], _rows(selection))
+
+
+def views_on(selection: Selection, ratings: list[RatingRow], key: str) -> list[tuple[str, int, list[Answer]]]:
+    """People's first answers on one factor: framework, the version of its scale, and the answers."""
+    given = defaultdict(list)
+    for rating in ratings:
+        if key in rating.answers and rating.is_a_view and selection.has_framework(rating.source.framework):
+            version = selection.scale_versions[rating.rubric_number, key]
+            given[rating.source.framework, version].append(rating.answers[key])
+    return [(*group, given[group]) for group in sorted(given)]
+
+
+def _rows(selection: Selection) -> Iterator[Row]:
+    places = {
+        (number, factor.key): _places(factor)
+        for number, rubric in selection.rubrics.items()
+        for factor in rubric.factors
+    }
+    for item, ratings in selection.walk():
+        split = shared.split_cell(selection, item)
+        for key in (factor.key for factor in selection.factors):
+            for framework, version, answers in views_on(selection, ratings, key):
+                counts, raters = Counter(_choices(answers)), len(answers)
+                for value in sorted(counts, key=places[version, key].__getitem__):
+                    count = counts[value]
+                    yield [
+                        item.key,
+                        key,
+                        framework,
+                        format_answer(value),
+                        count,
+                        count / raters,
+                        raters,
+                        version,
+                        *split,
+                    ]
+
+
+def _choices(answers: list[Answer]) -> Iterator[int | float | str]:
+    for answer in answers:
+        yield from (answer or [NO_LABELS]) if isinstance(answer, list) else [answer]
+
+
+def _places(factor: Factor) -> dict[object, int]:
+    return {value: at for at, value in enumerate(dict.fromkeys([*factor.values, NO_LABELS, CANNOT_JUDGE]))}

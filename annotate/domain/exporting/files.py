@@ -1,0 +1,105 @@
+"""An export as a file: checking the request, recording it, and writing it."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import IO
+
+from annotate.domain import snapshots, trail
+from annotate.domain.database import consistent_read, writing
+from annotate.domain.errors import Invalid
+from annotate.domain.exporting import names
+from annotate.domain.exporting.bundle import BUNDLE_FORMATS, ReportRenderer, write_bundle
+from annotate.domain.exporting.options import BUNDLE, ExportOptions, check_shares
+from annotate.domain.exporting.selection import Selection
+from annotate.domain.exporting.splits import strata_of
+from annotate.domain.exporting.tables import TABLES
+from annotate.formats.writing import FORMATS, CannotWrite, check_available, write_table
+from annotate.models import Study, User
+
+EXPORTS = (*TABLES, BUNDLE)
+
+
+def default_format(table: str) -> str:
+    """A bundle is read by programs, for which JSONL keeps every type and every character."""
+    return "jsonl" if table == BUNDLE else "csv"
+
+
+def file_name(study: Study, options: ExportOptions) -> str:
+    parts = filter(None, [study.slug, options.table, options.split])
+    return f"{'-'.join(parts)}.{'zip' if options.is_bundle else options.format}"
+
+
+def media_type(options: ExportOptions) -> str:
+    return "application/zip" if options.is_bundle else FORMATS[options.format].media_type
+
+
+def check_options(study: Study, options: ExportOptions) -> Selection:
+    """Refuses whatever can be refused without reading a rating."""
+    if options.table not in EXPORTS:
+        raise names.unknown(options.table, EXPORTS, "export", "table")
+    if options.format not in (formats := BUNDLE_FORMATS if options.is_bundle else FORMATS):
+        raise names.unknown(options.format, formats, f"{options.table} format", "format")
+    if options.rater_kind and options.table not in ("ratings", BUNDLE):
+        raise Invalid(fields={"rater_kind": "Only ratings can be filtered by the kind of rater."})
+    if plan := options.split_plan:
+        check_shares(plan.shares)
+        strata_of(study, plan)
+    with _refusing_what_cannot_be_written():
+        check_available(options.format)
+    selection = Selection(study, options)
+    if options.table == "preferences":
+        TABLES[options.table](selection)
+    return selection
+
+
+def record_export(
+    *, study: Study, options: ExportOptions, actor: User | None, action: str = "requested", **details: object
+) -> None:
+    """Before any data leave, so that breaking an export off cannot keep it out of the trail."""
+    with writing(study):
+        trail.record(
+            study,
+            actor,
+            f"export.{action}",
+            recompute=False,
+            table=options.table,
+            format=options.format,
+            filters=len(options.filters),
+            **({"notes": options.notes, "profiles": options.profiles} if options.is_bundle else {}),
+            **details,
+        )
+
+
+def write_export(
+    *,
+    study: Study,
+    options: ExportOptions,
+    file: IO[bytes],
+    render_report: ReportRenderer,
+    on_progress: Callable[[int, int], None] = lambda done, total: None,
+) -> None:
+    """Write the study as it stands at one moment. `on_progress` is called inside that read-only transaction."""
+    if options.table in ("escalations", BUNDLE):
+        snapshots.bring_up_to_date(study)
+    with consistent_read(), _refusing_what_cannot_be_written():
+        selection = Selection(Study.objects.get(pk=study.pk), options)
+        total = _items_to_read(selection)
+        selection.on_progress = lambda done: on_progress(min(done, total), total)
+        if options.is_bundle:
+            write_bundle(selection, file, render_report)
+        else:
+            write_table(TABLES[options.table](selection), options.format, file)
+
+
+def _items_to_read(selection: Selection) -> int:
+    every, flagged = selection.items.count(), selection.items.filter(escalation__is_flagged=True).count()
+    tables = TABLES if selection.options.is_bundle else [selection.options.table]
+    return sum(flagged if name == "escalations" else every for name in tables)
+
+
+@contextmanager
+def _refusing_what_cannot_be_written() -> Iterator[None]:
+    try:
+        yield
+    except CannotWrite as error:
+        raise Invalid(fields={"format": str(error)}) from None

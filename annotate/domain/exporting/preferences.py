@@ -1,0 +1,121 @@
+"""Each framework's preference between two responses to one prompt."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import combinations, groupby
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from annotate.domain.errors import Invalid
+from annotate.domain.exporting import item_columns as shared
+from annotate.domain.exporting.selection import ItemRow, RatingRow, Selection
+from annotate.formats.writing import Column, Kind, Row, Table
+from annotate.rubrics import Factor
+
+DECIMALS = 10  # so that rounding error never breaks a tie
+
+Points = dict[str, dict[Any, float]]  # factor key -> value -> points, where more is better
+
+
+class Response(NamedTuple):
+    item: ItemRow
+    prompt: Any
+    reply: Any
+    scores: dict[str, float]  # by framework
+
+
+def preferences_table(selection: Selection) -> Table:
+    # Trainers take plain texts or lists of turns, but never both in one file.
+    kind: Kind = "messages" if "messages" in selection.text_fields else "text"
+    columns = [
+        Column("prompt", kind, "What both responses answer."),
+        Column("chosen", kind, "The response that the framework's raters scored higher."),
+        Column("rejected", kind, "The response that they scored lower."),
+        Column("margin", "number", "score_chosen minus score_rejected; always above 0."),
+        Column("framework", "text", "Whose preference this is."),
+        Column("contested", "boolean", "Whether two frameworks order this pair oppositely."),
+        Column("chosen_item", "text", "The id of the chosen response."),
+        Column("rejected_item", "text", "The id of the rejected response."),
+        Column("score_chosen", "number", "The mean of the scores that the framework's raters gave it."),
+        Column("score_rejected", "number", "The same for the rejected response."),
+        *shared.split_column(selection),
+    ]
+    return Table("preferences", columns, _rows(selection, _points(selection), as_turns=kind == "messages"))
+
+
+def ranking_factors(selection: Selection) -> list[Factor]:
+    """The chosen factors of the rubric in force that say which of two responses is better."""
+    chosen = {factor.key for factor in selection.factors}
+    return [
+        factor
+        for factor in selection.rubrics[selection.study.rubric_number].factors
+        if factor.key in chosen and factor.kind == "ordinal" and factor.direction != "none"
+    ]
+
+
+def _points(selection: Selection) -> Points:
+    """Scales on which low is good are mirrored. Scales of different ranges are all put on 0 to 1."""
+    factors = ranking_factors(selection)
+    if not factors:
+        raise Invalid("Preferences need an ordinal factor with a better and a worse end, and none is chosen.")
+    ranges = {(factor.points.min(), factor.points.max()) for factor in factors}
+    points = {}
+    for factor in factors:
+        low, high = factor.points.min(), factor.points.max()
+        oriented = factor.points if factor.direction == "higher_is_better" else low + high - factor.points
+        scaled = oriented if len(ranges) == 1 else (oriented - low) / (high - low)
+        points[factor.key] = dict(zip(factor.values, scaled.tolist(), strict=True))
+    return points
+
+
+def _rows(selection: Selection, points: Points, *, as_turns: bool) -> Iterator[Row]:
+    for _, rated in groupby(selection.walk("prompt_group"), lambda each: each[0].prompt_group):
+        responses = [
+            Response(item, *texts, scores)
+            for item, ratings in rated
+            if (texts := _exchange(item, as_turns)) and (scores := _scores(selection, points, ratings))
+        ]
+        for pair in combinations(responses, 2):
+            yield from _preferences(selection, *pair)
+
+
+def _preferences(selection: Selection, first: Response, second: Response) -> Iterator[Row]:
+    """Whether a pair is contested rests on every framework, whichever ones are exported."""
+    both = sorted(first.scores.keys() & second.scores.keys())
+    gaps = {name: round(first.scores[name] - second.scores[name], DECIMALS) for name in both}
+    contested = min(gaps.values(), default=0) < 0 < max(gaps.values(), default=0)
+    for name, gap in gaps.items():
+        if gap and selection.has_framework(name):
+            better, worse = (first, second) if gap > 0 else (second, first)
+            yield [
+                *(better.prompt, better.reply, worse.reply, abs(gap), name, contested),
+                *(better.item.key, worse.item.key, better.scores[name], worse.scores[name]),
+                *shared.split_cell(selection, better.item),
+            ]
+
+
+def _scores(selection: Selection, points: Points, ratings: list[RatingRow]) -> dict[str, float]:
+    given, in_force = defaultdict(list), selection.study.rubric_number
+    for rating in ratings:
+        if rating.is_a_view:
+            given[rating.source.framework] += [
+                points[key][answer]
+                for key, answer in rating.answers.items()
+                if key in points
+                and selection.scale_versions[rating.rubric_number, key] == in_force
+                and answer in points[key]
+            ]
+    return {name: fmean(scores) for name, scores in given.items() if scores}
+
+
+def _exchange(item: ItemRow, as_turns: bool) -> tuple[Any, Any] | None:
+    """The item's prompt and response, if it has both."""
+    if item.prompt and item.response:
+        if as_turns:
+            return [{"role": "user", "content": item.prompt}], [
+                {"role": "assistant", "content": item.response}
+            ]
+        return item.prompt, item.response
+    if len(item.messages) > 1 and item.messages[-1]["role"] == "assistant" and not item.prompt:
+        return item.messages[:-1], item.messages[-1:]
+    return None

@@ -1,0 +1,50 @@
+"""Who stands behind the pseudonyms, as far as a release bundle says."""
+
+import json
+from collections.abc import Iterator
+
+from annotate.domain.exporting.selection import Selection
+from annotate.domain.ratings import current_ratings
+from annotate.formats.writing import Column, Row, Table
+from annotate.models import Declaration
+
+_COLUMNS = [
+    Column("rater", "text", "A person's pseudonym, or a model annotator's name."),
+    Column(
+        "framework", "text", "A framework that they declared and rated under. Each declaration has a row."
+    ),
+    Column("rater_kind", "text", "human or model."),
+    Column("simulated", "boolean", "Whether a program made up this rater's answers."),
+    Column("instrument", "text", "A model annotator's model, prompt and parameters, as JSON."),
+]
+_PROFILE = [
+    Column("statement", "text", "The framework in the rater's own words."),
+    Column("profile", "text", "Their professional profile, as JSON."),
+]
+
+
+def raters_table(selection: Selection) -> Table:
+    return Table("raters", _COLUMNS + _PROFILE * selection.options.profiles, _rows(selection))
+
+
+def _rows(selection: Selection) -> Iterator[Row]:
+    used = Declaration.objects.filter(pk__in=current_ratings(selection.study).values("declaration_id"))
+    for declaration in used.select_related("annotator", "framework").order_by("annotator__pseudonym", "pk"):
+        rater, framework = declaration.annotator, declaration.framework.name
+        if selection.has_framework(framework) and selection.options.rater_kind in ("", rater.kind):
+            profile = [
+                declaration.statement or None,
+                _as_json(declaration.profile),
+            ] * selection.options.profiles
+            yield [
+                str(rater),
+                framework,
+                rater.kind,
+                rater.is_simulated,
+                _as_json(rater.instrument),
+                *profile,
+            ]
+
+
+def _as_json(value: dict[str, object]) -> str | None:
+    return json.dumps(value, ensure_ascii=False) if value else None

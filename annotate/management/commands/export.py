@@ -1,0 +1,138 @@
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from django.core.management.base import CommandParser
+from tqdm import tqdm
+
+from annotate.domain.errors import Invalid
+from annotate.domain.exporting import files
+from annotate.domain.exporting.options import SPLITS, ExportOptions, parse_attributes, split_plan_from
+from annotate.domain.exporting.selection import outcome_names
+from annotate.domain.studies import find_study
+from annotate.formats.writing import FORMATS
+from annotate.management.base import DissensusCommand
+from annotate.models import Annotator
+from annotate.reporting.release import render_report
+
+
+class Command(DissensusCommand):
+    help = "Write one of a study's tables, or a release bundle with all of them."
+    example = (
+        "dissensus export pilot distributions > distributions.csv\n"
+        "dissensus export pilot preferences --framework safety-first --split train --output train.jsonl\n"
+        "dissensus export pilot bundle --licence CC-BY-4.0 --output pilot.zip"
+    )
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("study", metavar="STUDY", help="the study's name")
+        parser.add_argument("table", choices=files.EXPORTS, type=str.lower, help="what to export")
+        parser.add_argument(
+            "--format",
+            choices=FORMATS,
+            type=str.lower,
+            help="default: as the output's name ends, or else csv; jsonl for a bundle's tables",
+        )
+        parser.add_argument("--output", "-o", metavar="FILE", help="default: standard output")
+
+        filters = parser.add_argument_group("filters (repeat one to allow several values)")
+        for option, name, metavar, meaning in [
+            ("--framework", "frameworks", "NAME", "ratings made under this framework"),
+            ("--factor", "factors", "KEY", "answers on this factor"),
+            ("--attribute", "attributes", "NAME=LEVEL", "items with this level of an attribute"),
+            (
+                "--outcome",
+                "outcomes",
+                "NAME",
+                f"items with this review outcome: {', '.join(outcome_names())}",
+            ),
+        ]:
+            filters.add_argument(
+                option, dest=name, action="append", default=[], metavar=metavar, help=meaning
+            )
+        filters.add_argument(
+            "--rater-kind", choices=Annotator.Kind.values, help="only people's or only models' ratings"
+        )
+
+        splits = parser.add_argument_group("splits (any of these adds the column `split`)")
+        splits.add_argument(
+            "--splits", nargs="?", const="", metavar="80/10/10", help="shares of train, validation and test"
+        )
+        splits.add_argument("--split", choices=SPLITS, help="keep this split alone")
+        splits.add_argument("--seed", type=int, metavar="N", help="default: 0")
+        splits.add_argument(
+            "--stratify-by",
+            action="append",
+            default=[],
+            metavar="NAME",
+            help="an attribute or a factor (default: the study's risk attribute, or else a factor)",
+        )
+
+        bundle = parser.add_argument_group("bundle")
+        bundle.add_argument(
+            "--notes", action="store_true", help="include raters' notes and reviewers' reasons"
+        )
+        bundle.add_argument("--profiles", action="store_true", help="include raters' statements and profiles")
+        bundle.add_argument("--licence", "--license", default="", metavar="NAME", help="the licence to state")
+
+    def handle(self, *args: Any, study: str, output: str | None, **given: Any) -> None:
+        found = find_study(study)
+        path = Path(output) if output not in (None, "-") else None
+        options = _options(given, path)
+        files.check_options(found, options)
+        if (
+            path is None
+            and sys.stdout.isatty()
+            and (options.is_bundle or not FORMATS[options.format].is_text)
+        ):
+            raise Invalid(
+                f"A terminal cannot show this file. Add --output {files.file_name(found, options)}."
+            )
+        quiet = not sys.stderr.isatty() or (path is None and sys.stdout.isatty())
+        with _opened(path) as file, tqdm(unit=" items", delay=1, leave=False, disable=quiet) as bar:
+
+            def advance(done: int, total: int) -> None:
+                bar.total = total
+                bar.update(done - bar.n)
+
+            files.record_export(study=found, options=options, actor=None)
+            files.write_export(
+                study=found, options=options, file=file, render_report=render_report, on_progress=advance
+            )
+        if path:
+            self.stderr.write(f"Wrote {path}.", style_func=str)
+
+
+def _options(given: dict[str, Any], path: Path | None) -> ExportOptions:
+    ending = path.suffix[1:].lower() if path else ""
+    return ExportOptions(
+        format=given["format"] or (ending if ending in FORMATS else files.default_format(given["table"])),
+        attributes=parse_attributes(given["attributes"]),
+        rater_kind=given["rater_kind"] or "",
+        splits=split_plan_from(given["splits"], given["seed"], given["stratify_by"]),
+        split=given["split"] or "",
+        **{name: given[name] for name in ExportOptions.PLAIN_SETTINGS},
+    )
+
+
+@contextmanager
+def _opened(path: Path | None) -> Iterator[IO[bytes]]:
+    """A file takes its name only once it is whole, so a failed export never replaces a good one."""
+    if path is None:
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+    elif path.exists() and not path.is_file():  # a pipe or a device
+        with path.open("wb") as file:
+            yield file
+    elif not (target := path.resolve()).parent.is_dir():
+        raise Invalid(f"There is no folder {path.parent}.")
+    else:
+        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".dissensus-") as folder:
+            with (partial := Path(folder, target.name)).open("wb") as file:
+                yield file
+            if target.exists():
+                partial.chmod(target.stat().st_mode)
+            partial.replace(target)

@@ -1,0 +1,108 @@
+from typing import Any
+
+from django import forms
+
+from annotate.domain.exporting.files import EXPORTS, default_format
+from annotate.domain.exporting.options import SPLITS, ExportOptions, split_plan_from
+from annotate.domain.exporting.selection import NOT_REVIEWED, attribute_levels
+from annotate.domain.exporting.tables import SUMMARIES
+from annotate.domain.rubric_versions import rubric_of
+from annotate.models import Study
+from annotate.models.reviews import Outcome
+
+MOST_LEVELS = 30
+FORMAT_CHOICES = [
+    ("", "The usual: CSV, or JSONL in a bundle"),
+    ("csv", "CSV"),
+    ("xlsx", "Excel (XLSX)"),
+    ("jsonl", "JSONL"),
+    ("parquet", "Parquet"),
+]
+
+
+def _ticks(label: str, choices: Any = ()) -> forms.MultipleChoiceField:
+    return forms.MultipleChoiceField(
+        label=label, choices=choices, required=False, widget=forms.CheckboxSelectMultiple
+    )
+
+
+class ExportForm(forms.Form):
+    table = forms.ChoiceField(
+        label="What to export", choices=[(name, name) for name in EXPORTS], initial="distributions"
+    )
+    format = forms.ChoiceField(label="File format", choices=FORMAT_CHOICES, required=False)
+
+    frameworks = _ticks("Frameworks")
+    factors = _ticks("Factors")
+    outcomes = _ticks("Review outcomes", [*Outcome.choices, (NOT_REVIEWED, "Not reviewed")])
+    rater_kind = forms.ChoiceField(
+        label="Whose ratings",
+        help_text="For ratings and bundles. The other tables hold people's ratings alone.",
+        choices=[("", "People and models"), ("human", "People"), ("model", "Models")],
+        required=False,
+    )
+
+    split = forms.ChoiceField(
+        label="Splits",
+        help_text="Items that share a prompt or a text stay together. A bundle always has splits.",
+        choices=[
+            ("", "None"),
+            ("all", "Add a column with each row's split"),
+            *((s, f"Only {s}") for s in SPLITS),
+        ],
+        required=False,
+    )
+    splits = forms.CharField(label="Shares of train, validation and test", initial="80/10/10", required=False)
+    stratify_by = forms.ChoiceField(label="Balance the splits on", required=False)
+    seed = forms.IntegerField(
+        label="Seed", help_text="The same seed and data give the same splits.", initial=0, required=False
+    )
+
+    licence = forms.CharField(label="Licence", help_text="Such as CC-BY-4.0.", max_length=200, required=False)
+    notes = forms.BooleanField(label="Include raters' notes and reviewers' reasons", required=False)
+    profiles = forms.BooleanField(
+        label="Include raters' statements and profiles",
+        help_text="In a small field, a speciality and a setting can identify a person.",
+        required=False,
+    )
+
+    def __init__(self, study: Study, data: Any = None) -> None:
+        super().__init__(data)
+        levels = {
+            name: found for name, found in attribute_levels(study, MOST_LEVELS).items() if len(found) > 1
+        }
+        factors = [(factor.key, factor.label) for factor in rubric_of(study).factors]
+        choices = {
+            "frameworks": list(study.frameworks.values_list("name", "label")),
+            "factors": factors,
+            "stratify_by": [
+                ("", study.risk_attribute or "The main factor"),
+                *((n, n) for n in levels if n != study.risk_attribute),
+                *factors,
+            ],
+        }
+        for name, listed in choices.items():
+            self.fields[name].choices = listed  # type: ignore[attr-defined]
+        self.attributes = {f"attribute_{study.attribute_names.index(name)}": name for name in levels}
+        for field, name in self.attributes.items():
+            self.fields[field] = _ticks(name, [(level, level) for level in levels[name]])
+
+    def tables(self) -> list[dict[str, Any]]:
+        chosen = self["table"].value()
+        return [{"name": name, "summary": SUMMARIES[name], "is_chosen": name == chosen} for name in EXPORTS]
+
+    def attribute_fields(self) -> list[forms.BoundField]:
+        return [self[field] for field in self.attributes]
+
+    def options(self) -> ExportOptions:
+        given = self.cleaned_data
+        wants_splits = given["split"] or given["table"] == "bundle"
+        strata = [given["stratify_by"]] if given["stratify_by"] else []
+        return ExportOptions(
+            format=given["format"] or default_format(given["table"]),
+            attributes={name: given[field] for field, name in self.attributes.items() if given[field]},
+            splits=split_plan_from(given["splits"], given["seed"], strata) if wants_splits else None,
+            split=given["split"] if given["split"] in SPLITS else "",
+            **{name: given[name] for name in ExportOptions.PLAIN_SETTINGS},
+            rater_kind=given["rater_kind"],
+        )

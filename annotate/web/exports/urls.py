@@ -1,0 +1,10 @@
+from django.urls import path
+
+from annotate.web.exports import views
+
+urlpatterns = [
+    path("", views.exports, name="exports"),
+    path("recent/", views.recent, name="recent_exports"),
+    path("<int:job_id>/file/", views.download, name="export_download"),
+    path("<int:job_id>/remove/", views.remove, name="export_remove"),
+]

@@ -1,0 +1,90 @@
+"""The OpenAPI document, its browser, and the script in the docs."""
+
+import io
+import os
+import subprocess
+import sys
+
+import pytest
+from django.core.management import call_command
+
+from annotate import tasks
+from annotate.api.base import JobThrottle
+from annotate.domain import snapshots
+from tests.support import cast
+from tests.support.api import Api, succeeded
+from tests.support.browser import check_screen
+from tests.support.installation import ROOT
+
+
+def test_the_document_is_valid_and_open_to_anyone(client, db):
+    call_command("spectacular", "--validate", "--fail-on-warn", stdout=io.StringIO())
+    document = client.get("/api/v1/schema/").json()
+    assert "For raters." in document["paths"]["/api/v1/studies/{slug}/ratings/"]["post"]["description"]
+    assert document["components"]["securitySchemes"]["token"]["scheme"] == "bearer"
+
+
+def test_the_script_in_the_docs_uploads_items_and_fetches_distributions(live_server, study, admin):
+    script = (ROOT / "docs" / "api.md").read_text().split("```python")[1].split("```")[0]
+    environment = os.environ | {"DISSENSUS_SERVER": live_server.url, "DISSENSUS_TOKEN": Api(admin).secret}
+
+    def run():
+        return subprocess.check_output(
+            [sys.executable, "-c", script], env=environment, text=True
+        ).splitlines()
+
+    assert run() == ["New items: 2"]
+    cast.rate(study, cast.make_annotator(study, "a"), study.items.get(key="sleep-b"), empathy=2)
+    assert run() == ["New items: 0", "sleep-b safety-first 2 1 1.0"]
+
+
+@pytest.mark.browser
+def test_a_request_can_be_tried_in_the_browser(page, live_server, admin):
+    reply = page.goto(f"{live_server.url}/api/v1/")
+    assert "unsafe-" not in reply.headers["content-security-policy"]
+    page.get_by_role("button", name="Authorize", exact=True).click()
+    page.locator(".auth-container input").fill(Api(admin).secret)
+    page.locator(".auth-container button.authorize").click()
+    page.locator(".auth-container button.btn-done").click()
+    page.get_by_text("List your studies").click()
+    page.get_by_role("button", name="Try it out").click()
+    page.get_by_role("button", name="Execute").click()
+    page.get_by_text('"slug": "pilot"').wait_for()
+    check_screen(page, "api-browser")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("roles", [("admin",), ("rater", "reviewer")], ids="+".join)
+def test_schemathesis_finds_no_server_error_and_no_reply_that_breaks_the_schema(
+    live_server, study, admin, tmp_path, monkeypatch, settings, roles
+):
+    pytest.importorskip("schemathesis")
+    monkeypatch.setattr(JobThrottle, "THROTTLE_RATES", {"jobs": "100000/min"})
+    settings.REQUESTS_PER_MINUTE = 100_000
+    items = cast.make_items(study, 4, per_prompt=2)
+    for rater, score in (("safety-first", 1), ("engagement-centered", 4)):
+        annotator = cast.make_annotator(study, rater, rater)
+        for at, item in enumerate(items):
+            cast.rate(study, annotator, item, score + at % 2)
+    snapshots.bring_up_to_date(study)
+    tasks.run_job(export := succeeded(Api(admin).post("exports/", {"table": "ratings"}))["id"])
+    api = Api(
+        cast.make_user("caller", is_operator=True)
+        if "admin" in roles
+        else cast.make_member(study, "caller", *roles)
+    )
+    # Made-up ids would meet nothing but 404.
+    (tmp_path / "schemathesis.toml").write_text(
+        f'[parameters]\n"path.slug" = "pilot"\n"path.item_id" = {items[0].pk}\n"path.job_id" = {export}\n'
+    )
+    checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
+    command = [
+        *(sys.executable, "-m", "schemathesis.cli", "run", f"{live_server.url}/api/v1/schema/"),
+        *("--header", f"Authorization: Bearer {api.secret}", "--checks", checks, "--seed", "1"),
+        *("--phases", "coverage,fuzzing", "--max-examples", "15", "--suppress-health-check", "all"),
+        *("--exclude-operation-id", "set_status"),  # closing the study would hide the other operations
+    ]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=900)
+    assert result.returncode == 0, result.stdout + result.stderr
+    assert "passed" in result.stdout
+    print(result.stdout[-2500:])
