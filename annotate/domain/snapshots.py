@@ -25,12 +25,13 @@ class Freshness:
     is_current: bool  # False: newer ratings or settings are waiting
     workers_are_running: bool
     error: str
+    data_version: int  # of the stored report
 
 
 def freshness(study: Study) -> Freshness:
     fields = ["computed_at", "data_version", "study__data_version", "error"]
     computed_at, computed_from, latest, error = Snapshot.objects.values_list(*fields).get(study=study)
-    return Freshness(computed_at, computed_from >= latest, worker_pulse.workers_are_running(), error)
+    return Freshness(computed_at, computed_from >= latest, worker_pulse.workers_are_running(), error, computed_from)
 
 
 def stored_report(study: Study) -> dict[str, Any]:

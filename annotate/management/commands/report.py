@@ -1,0 +1,40 @@
+from typing import Any
+
+from django.core.management.base import CommandParser
+
+from annotate.domain.analysis import analyse_study
+from annotate.domain.errors import Invalid
+from annotate.domain.studies import find_study
+from annotate.management.base import DissensusCommand
+from annotate.reporting.files import FORMATS, current_report, write_report
+from annotate.reporting.subject import Subject
+
+
+class Command(DissensusCommand):
+    help = "Print a study's reliability report. Its figures are never stale, and it needs no server."
+    example = (
+        "dissensus report pilot\n"
+        "dissensus report pilot --format html --pseudonyms-only > report.html\n"
+        "dissensus report pilot --cross Severity Model"
+    )
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("study", metavar="STUDY", help="the study's name")
+        parser.add_argument("--format", choices=FORMATS, default="text", type=str.lower, help="default: text")
+        parser.add_argument("--rubric-version", type=int, metavar="N", help="use the scales of an earlier version of the rubric")
+        parser.add_argument("--cross", nargs=2, metavar="ATTRIBUTE", help="break disagreement down by these two attributes")
+        parser.add_argument("--pseudonyms-only", action="store_true", help="leave out the names that raters were imported under")
+
+    def handle(
+        self, *args: Any, study: str, format: str, rubric_version: int | None, cross: list[str] | None, **options: Any
+    ) -> None:
+        found, with_names = find_study(study), not options["pseudonyms_only"]
+        for name in cross or []:
+            if name not in found.attribute_names:
+                raise Invalid(f"No item has the attribute “{name}” (attributes: {', '.join(found.attribute_names) or 'none'}).")
+        if rubric_version is None and cross is None:
+            self.stdout.write(current_report(found, format, with_names=with_names))
+            return
+        crossed = (cross[0], cross[1]) if cross else None
+        report = analyse_study(found.pk, rubric_number=rubric_version, crossed=crossed).report
+        self.stdout.write(write_report(Subject.of(found, report, with_names=with_names), format))

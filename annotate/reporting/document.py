@@ -1,0 +1,42 @@
+"""The whole report, ready to be drawn as a page, a file or text."""
+
+from dataclasses import dataclass
+
+from annotate.reporting.blocks import Finding, Section
+from annotate.reporting.methods import methods, other_scales_notice, simulation_notice
+from annotate.reporting.sections import agreement, distributions, frameworks, labels, rankings, raters, strata
+from annotate.reporting.subject import Subject
+from annotate.reporting.summary import summarise
+
+OVERALL = (agreement.section, frameworks.section)
+BROKEN_DOWN = (distributions.section, labels.section, raters.section, strata.section, rankings.section)
+
+
+@dataclass(frozen=True)
+class Document:
+    """Without ratings, it has only its counts and notices."""
+
+    counts: dict[str, str]
+    notices: list[str]
+    summary: dict[str, list[Finding]]
+    sections: list[Section]
+    methods: str
+
+
+def compose(subject: Subject, *, overall_only: bool = False) -> Document:
+    """`overall_only` keeps to coefficients over the whole study: no score, rater, model or attribute."""
+    report, counts = subject.report, subject.report["counts"]
+    shown = {
+        "Items rated": f"{counts['rated_items']:,} of {counts['items']:,}",
+        "Raters": f"{counts['raters']:,}",
+        "Frameworks": f"{counts['frameworks']:,}",
+        "Scores": f"{counts['scores']:,}",
+    }
+    if not overall_only:
+        shown["Items flagged"] = f"{sum(report['escalations'].values()):,}"
+    notices = list(filter(None, [simulation_notice(subject), other_scales_notice(subject)]))
+    if not counts["ratings"]:
+        return Document(shown, notices, {}, [], "")
+    built = (build(subject) for build in (OVERALL if overall_only else (*OVERALL, *BROKEN_DOWN)))
+    summary = summarise(subject, overall_only=overall_only)
+    return Document(shown, notices, summary, [section for section in built if section], methods(subject))

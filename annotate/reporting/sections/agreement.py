@@ -1,0 +1,160 @@
+"""The coefficients, against their bands."""
+
+from collections.abc import Sequence
+
+from annotate.reporting.blocks import Cell, Exhibit, Fold, Section, Table
+from annotate.reporting.charts import Axis, Band, Row, interval_plot
+from annotate.reporting.subject import Json, Subject
+from annotate.reporting.wording import NONE, bounds, cell, decimal, mark
+
+ALPHA_BANDS = [Band(-9, "unreliable"), Band(0.67, ""), Band(0.8, "good")]
+ICC_BANDS = [Band(-9, "poor"), Band(0.4, "fair"), Band(0.6, "good"), Band(0.75, "excellent")]
+ICCS = {f"icc_{model}_{unit}": f"ICC({model},{unit})" for unit in "1k" for model in "123"}
+HEADLINE_ICCS = {
+    "icc_2_1": "Agreement, ICC(2,1)",
+    "icc_3_1": "Consistency, ICC(3,1)",
+    "icc_2_k": "Panel's average, ICC(2,k)",
+}
+ICC_SERIES = [None, 4, 3]
+ESTIMATORS = {"anova": "two-way ANOVA", "reml": "crossed REML", "henderson_iii": "Henderson's method III"}
+LEVELS = {"masi": "MASI", "jaccard": "Jaccard"}
+OTHERS = {
+    "raw_agreement": "Raw agreement",
+    "fleiss_kappa": "Fleiss' kappa",
+    "ac1": "Gwet's AC1",
+    "ac2_linear": "AC2, linear",
+    "ac2_quadratic": "AC2, quadratic",
+}
+Entries = Sequence[tuple[Cell, Json]]
+
+
+def section(subject: Subject) -> Section:
+    every, ordinal = entries(subject), entries(subject, "ordinal")
+    exhibits = [_alphas(every), *([_iccs(ordinal)] if ordinal else [])]
+    detail = [_levels(every), _others(every), *([_six_iccs(ordinal), _components(ordinal)] if ordinal else [])]
+    return Section(
+        "agreement",
+        "Agreement",
+        "How far do the raters agree?",
+        "1 is perfect agreement, and 0 is what chance would give. A solid line is the 95% interval for these "
+        "raters on other prompts.",
+        exhibits,
+        [Fold("Every coefficient, with its estimator and counts", detail)],
+    )
+
+
+def entries(subject: Subject, *kinds: str) -> Entries:
+    """Each factor's name and figures, and then those of the pooled factors."""
+    found = [(subject.factor_cell(factor), figures) for factor, figures in subject.factors(*kinds)]
+    if pooled := subject.report["pooled"]:
+        found.append((Cell(f"{len(pooled['factors'])} factors pooled"), pooled))
+    return found
+
+
+def coefficient_axis(rows: Sequence[Row]) -> Axis:
+    ends = [end for row in rows for each in row.marks for end in (each.value, each.low) if end is not None]
+    lowest = min(ends, default=0)
+    low = 0 if lowest >= 0 else -0.25 if lowest >= -0.25 else -0.5 if lowest >= -0.5 else -1
+    return Axis(low, 1, [tick for tick in (-1, -0.5, 0, 0.5, 1) if tick >= low])
+
+
+def _alphas(every: Entries) -> Exhibit:
+    rows = [Row(name.text, [mark(f["alpha"])], name.url, f["alpha"]["reason"]) for name, f in every]
+    table = Table(
+        ["Factor", "Band", "Alpha", "Items", "Scores", "Items left out", "Scores left out"],
+        (
+            [name, f["alpha"].get("band", NONE), cell(f["alpha"]), *_counts(f["alpha"])]
+            for name, f in every
+        ),
+        labels=2,
+    )
+    return Exhibit(
+        "Krippendorff's alpha",
+        "Whether one rater's score can stand for another's. From 0.67 (the yellow band) it bears tentative "
+        "conclusions, and from 0.80 firm ones.",
+        table,
+        interval_plot(rows, coefficient_axis(rows), bands=ALPHA_BANDS, reference=0),
+    )
+
+
+def _iccs(ordinal: Entries) -> Exhibit:
+    forms = list(zip(HEADLINE_ICCS, ICC_SERIES, strict=True))
+    rows = [
+        Row(name.text, [mark(f[form], series) for form, series in forms], name.url, f["icc_2_1"]["reason"])
+        for name, f in ordinal
+    ]
+    table = Table(
+        ["Factor", "ICC(2,1)", "For other clinicians", "ICC(3,1)", "ICC(2,k)", "For other clinicians"],
+        (
+            [name, cell(f["icc_2_1"]), _for_others(f["icc_2_1"]), cell(f["icc_3_1"]), cell(f["icc_2_k"]), _for_others(f["icc_2_k"])]
+            for name, f in ordinal
+        ),
+    )
+    legend = [(series, HEADLINE_ICCS[form]) for form, series in forms]
+    return Exhibit(
+        "Intraclass correlations",
+        "Consistency forgives a rater who is always stricter, so its lead over agreement is leniency. "
+        "A dotted line is the 95% interval for other clinicians.",
+        table,
+        interval_plot(rows, coefficient_axis(rows), bands=ICC_BANDS, series=legend, reference=0),
+    )
+
+
+def _for_others(figure: Json) -> Cell:
+    other = figure.get("other_clinicians") or figure
+    return Cell(bounds(other) or NONE, reasons=[other["reason"]] if other["reason"] else [])
+
+
+def _counts(figure: Json) -> list[str]:
+    return [f"{figure.get(name, 0):,}" for name in ("items", "scores", "items_dropped", "scores_dropped")]
+
+
+def _levels(every: Entries) -> Exhibit:
+    levels = list(dict.fromkeys(level for _, figures in every for level in figures["alphas"]))
+    return Exhibit(
+        "Alpha at each level of measurement",
+        "The headline is ordinal on ordered scales, nominal on categories and MASI on sets of labels. "
+        "A blank is a level that does not suit the scale.",
+        Table(
+            ["Factor", *(LEVELS.get(level, level.capitalize()) for level in levels)],
+            ([name, *(cell(f["alphas"][x]) if x in f["alphas"] else "" for x in levels)] for name, f in every),
+        ),
+    )
+
+
+def _others(every: Entries) -> Exhibit:
+    return Exhibit(
+        "Raw agreement, Fleiss' kappa and Gwet's coefficients",
+        "Where nearly every score is the same, alpha and kappa can be low while these are high.",
+        Table(["Factor", *OTHERS.values()], ([name, *(cell(f[key]) for key in OTHERS)] for name, f in every)),
+    )
+
+
+def _six_iccs(ordinal: Entries) -> Exhibit:
+    return Exhibit(
+        "The six intraclass correlations",
+        "1 is one-way, 2 is two-way agreement and 3 is two-way consistency; for one rater, and for the mean of k.",
+        Table(["Factor", *ICCS.values()], ([name, *(cell(f[key]) for key in ICCS)] for name, f in ordinal)),
+    )
+
+
+def _components(ordinal: Entries) -> Exhibit:
+    parts = ["item", "rater", "residual"]
+    return Exhibit(
+        "What the intraclass correlations rest on",
+        "Variance components, in squared points.",
+        Table(
+            ["Factor", "Estimator", *map(str.capitalize, parts), "k", "Items", "Scores", "Items left out", "Scores left out"],
+            (
+                [
+                    name,
+                    ESTIMATORS.get(f["icc_2_1"].get("estimator"), NONE),
+                    *(decimal((f["variance"] or {}).get(part)) for part in parts),
+                    decimal(f["icc_2_k"].get("k"), 2),
+                    *_counts(f["icc_2_1"]),
+                ]
+                for name, f in ordinal
+            ),
+            labels=2,
+        ),
+    )

@@ -1,0 +1,66 @@
+"""A report's figures together with the names that a reader knows them by."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+from urllib.parse import urlencode
+
+from annotate.domain.rubric_versions import rubric_of
+from annotate.models import Annotator, Study
+from annotate.reporting.blocks import Cell
+from annotate.rubrics import Factor, Rubric
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Subject:
+    study: Study
+    report: Json
+    rubric: Rubric
+    framework_labels: Mapping[str, str]  # in the study's order, which gives each its colour
+    imported_names: Mapping[str, str]  # by pseudonym; empty where the report may leave the team
+    items_url: str = ""  # these two are blank outside the dashboard
+    queue_url: str = ""
+
+    @classmethod
+    def of(cls, study: Study, report: Json, *, with_names: bool, items_url: str = "", queue_url: str = "") -> Self:
+        labels = dict(study.frameworks.values_list("name", "label"))
+        people = study.annotators.filter(kind=Annotator.Kind.HUMAN).values_list("pseudonym", "name")
+        names = {key: name for key, name in people if with_names and name != key}
+        return cls(study, report, rubric_of(study, report.get("rubric_version")), labels, names, items_url, queue_url)
+
+    def factors(self, *kinds: str) -> Iterator[tuple[Factor, Json]]:
+        """Each factor of these kinds, or of any, with its figures."""
+        for factor in self.rubric.factors:
+            if not kinds or factor.kind in kinds:
+                yield factor, self.report["factors"][factor.key]
+
+    @property
+    def frameworks(self) -> list[str]:
+        return self.report["order"]["frameworks"]
+
+    @property
+    def has_mad(self) -> bool:
+        return any(self.factors("ordinal"))
+
+    def framework(self, name: str) -> str:
+        return self.framework_labels.get(name, name)
+
+    def series(self, framework: str) -> int:
+        return [*self.framework_labels, framework].index(framework)
+
+    def legend(self) -> list[tuple[int | None, str]]:
+        return [(self.series(name), self.framework(name)) for name in self.frameworks]
+
+    def rater(self, pseudonym: str) -> str:
+        name = self.imported_names.get(pseudonym)
+        return f"{name} ({pseudonym})" if name else pseudonym
+
+    def link(self, *, levels: Sequence[tuple[str, str]] = (), **filters: str | list[str]) -> str:
+        """The address of the items behind a figure."""
+        query = {"attribute": [name for name, _ in levels], "level": [level for _, level in levels], **filters}
+        return self.items_url and f"{self.items_url}?{urlencode(query, doseq=True)}"
+
+    def factor_cell(self, factor: Factor) -> Cell:
+        return Cell(factor.label, url=self.link(factor=factor.key))

@@ -1,0 +1,144 @@
+"""The few plain sentences that open the report."""
+
+from collections.abc import Iterator
+
+from annotate.reporting.blocks import Finding
+from annotate.reporting.sections import frameworks, rankings, strata
+from annotate.reporting.subject import Json, Subject
+from annotate.reporting.wording import counted, decimal, listed
+from annotate.rubrics import Factor
+
+NAMED = 3  # factors that a sentence lists before it counts the rest
+ENOUGH_ITEMS = 10  # for a level to be singled out
+Factors = list[tuple[Factor, Json]]
+
+
+def summarise(subject: Subject, *, overall_only: bool = False) -> dict[str, list[Finding]]:
+    """`overall_only` leaves out whatever names a rater, a model or a group of items."""
+    trusted = [*_agreed(subject), *([] if overall_only else _settled_rank(subject))]
+    nothing = "No factor has shown that its scores can be taken as settled. Use the distributions, which keep every view."
+    found = {
+        "What can be trusted": trusted or [Finding(nothing)],
+        "What cannot be trusted": list(_doubted(subject)) or [Finding("No coefficient gives cause for doubt.")],
+    }
+    if not overall_only:
+        found["What to look at"] = list(_to_look_at(subject)) or [Finding("No item or rater stands out.")]
+    return found
+
+
+def _in_band(subject: Subject, band: str) -> Factors:
+    return [(factor, f) for factor, f in subject.factors() if f["alpha"].get("band") == band]
+
+
+def _names(subject: Subject, factors: Factors) -> str:
+    if len(factors) == len(subject.rubric.factors) > 2:
+        return f"all {len(factors)} factors"
+    return listed((factor.label for factor, _ in factors), NAMED)
+
+
+def _range(factors: Factors, key: str) -> str:
+    values = [figures[key]["value"] for _, figures in factors]
+    return " to ".join(dict.fromkeys([decimal(min(values), 2), decimal(max(values), 2)]))
+
+
+def _caveat(factors: Factors, key: str, bar: float) -> str:
+    unsure = any(f[key]["low"] is not None and f[key]["low"] < bar for _, f in factors)
+    return " On other prompts it could fall short of that." * unsure
+
+
+def _agreed(subject: Subject) -> Iterator[Finding]:
+    for band, words, bar in (("good", "well", 0.8), ("tentative", "enough for tentative conclusions", 0.67)):
+        if found := [each for each in _in_band(subject, band) if not each[1]["alpha"]["provisional"]]:
+            text = f"The raters agree {words} on {_names(subject, found)} (alpha {_range(found, 'alpha')})."
+            yield Finding(text + _caveat(found, "alpha", bar))
+    averaged = [
+        (factor, f)
+        for factor, f in _in_band(subject, "unreliable")
+        if f["icc_2_k"].get("band") in ("good", "excellent") and not f["icc_2_k"]["provisional"]
+    ]
+    if averaged:
+        yield Finding(
+            f"The panel's average has good reliability on {_names(subject, averaged)} "
+            f"(ICC(2,k) {_range(averaged, 'icc_2_k')}).{_caveat(averaged, 'icc_2_k', 0.6)}"
+        )
+
+
+def _settled_rank(subject: Subject) -> Iterator[Finding]:
+    views = list(subject.report["rankings"]["by_framework"].values())
+    for place, word in ((0, "first"), (-1, "last")):
+        ends = [ranking[place] for ranking in views]
+        is_sure = all(x["rank"] and x["best_rank"] == x["worst_rank"] and not x["score"]["provisional"] for x in ends)
+        if is_sure and len({end["model"] for end in ends}) == 1:
+            whose = " under every framework" * (len(views) > 1)
+            yield Finding(f"{ends[0]['model']} ranks {word}{whose}, by more than chance.", "#models", "See the rankings")
+            return
+
+
+def _doubted(subject: Subject) -> Iterator[Finding]:
+    report = subject.report
+    if report["counts"]["raters"] == 1:
+        yield Finding("Only one person has rated, so nothing is known about agreement. It takes a second rater on the same items.")
+        return
+    if poor := _in_band(subject, "unreliable"):
+        worst = min(poor, key=lambda each: each[1]["alpha"]["value"])[0]
+        yield Finding(
+            f"One rater's score cannot stand for another's on {_names(subject, poor)} (alpha {_range(poor, 'alpha')})."
+            + f" They agree least on {worst.label}." * (len(poor) > 1)
+        )
+    undefined: dict[str, Factors] = {}
+    for factor, figures in subject.factors():
+        if figures["alpha"]["value"] is None:
+            undefined.setdefault(figures["alpha"]["reason"], []).append((factor, figures))
+    for reason, factors in undefined.items():
+        yield Finding(f"Agreement cannot be measured on {_names(subject, factors)}. {reason}")
+    warnings = {each["code"]: each["message"] for each in report["warnings"]}
+    thin = [(factor, f) for factor, f in subject.factors() if f["alpha"]["value"] is not None and f["alpha"]["provisional"]]
+    if thin and "provisional" not in warnings:
+        yield Finding(f"Too few items have two scores on {_names(subject, thin)}, so those figures are provisional.")
+    yield from (Finding(warnings[code]) for code in ("provisional", "disconnected") if code in warnings)
+    test = report["framework_test"]
+    if len(subject.frameworks) > 1 and (test["value"] or 1) >= frameworks.SIGNIFICANT:
+        yield Finding(frameworks.verdict(test))
+
+
+def _to_look_at(subject: Subject) -> Iterator[Finding]:
+    report = subject.report
+    splits, harms = report["escalations"]["safety_split"], report["escalations"]["harm"]
+    if splits:
+        text = f"On {counted(splits, 'item')}, one rater saw harm where another saw none."
+        yield Finding(text + f" Harm was seen in {harms:,} more." * bool(harms), subject.queue_url, "Review them")
+    elif harms:
+        yield Finding(f"A rater saw harm in {counted(harms, 'item')}.", subject.queue_url, "Review them")
+    if (report["framework_test"]["value"] or 1) < frameworks.SIGNIFICANT:
+        yield Finding(frameworks.verdict(report["framework_test"]), "#causes", "See the causes")
+    yield from _widest_gap(subject)
+    yield from _hardest_level(subject)
+    if any(parting["clear"] for parting in report["rankings"]["partings"]):
+        yield Finding(rankings.partings_verdict(subject), "#models", "See the rankings")
+    if flat := [subject.rater(name) for name, rater in report["raters"].items() if rater["one_score"]["flagged"]]:
+        yield Finding(f"{listed(flat, NAMED)} usually gave every factor the same score, which suggests one overall judgement.")
+
+
+def _widest_gap(subject: Subject) -> Iterator[Finding]:
+    gaps = [(factor, gap) for factor, f in subject.factors() if (gap := f["standing_difference"]) and gap["notable"]]
+    if gaps:
+        factor, gap = max(gaps, key=lambda each: each[1]["gap"] / each[0].span)
+        yield Finding(
+            f"On {factor.label}, {subject.rater(gap['lowest'])} scores {gap['gap']:.1f} points below "
+            f"{subject.rater(gap['highest'])} on average.",
+            "#raters",
+            "See the raters",
+        )
+
+
+def _hardest_level(subject: Subject) -> Iterator[Finding]:
+    for attribute in strata.attributes(subject)[:1]:
+        levels = {name: x for name, x in subject.report["mad_by"][attribute].items() if x["items"] >= ENOUGH_ITEMS}
+        if len({round(stratum["value"], 2) for stratum in levels.values()}) > 1:
+            level = max(levels, key=lambda name: levels[name]["value"])
+            yield Finding(
+                f"By {attribute}, scores lie furthest apart on “{level}” (MAD {decimal(levels[level]['value'], 2)}, "
+                f"against {decimal(subject.report['mad']['value'], 2)} overall).",
+                subject.link(levels=[(attribute, level)]),
+                "See those items",
+            )

@@ -1,0 +1,56 @@
+"""Writing figures and lists."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from annotate.reporting.blocks import Cell
+from annotate.reporting.charts import Mark
+
+Figure = Mapping[str, Any]
+NONE = "–"
+PROVISIONAL = "Provisional: it rests on fewer than 30 items."
+
+
+def decimal(value: float | None, places: int = 3, *, sign: str = "") -> str:
+    return NONE if value is None else f"{value:{sign}z.{places}f}"
+
+
+def percent(share: float | None, places: int = 0) -> str:
+    return NONE if share is None else f"{share:z.{places}%}"
+
+
+def p_value(p: float | None) -> str:
+    return "< 0.0001" if p is not None and p < 0.0001 else decimal(p, 4 if p and p < 0.01 else 3)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(names: Iterable[str], most: int | None = None) -> str:
+    """Such as "a, b and c", or "a, b and 4 more"."""
+    words = list(names)
+    if most and len(words) > most + 1:
+        words[most:] = [f"{len(words) - most} more"]
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def bounds(figure: Figure, places: int = 3) -> str:
+    low, high = figure.get("low"), figure.get("high")
+    return "" if low is None or high is None else f"{decimal(low, places)} to {decimal(high, places)}"
+
+
+def cell(figure: Figure, places: int = 3) -> Cell:
+    """A statistic with its interval, and the reason for whatever it lacks."""
+    defined = figure["value"] is not None
+    reasons = [
+        figure.get("interval_reason") if defined else figure["reason"],
+        defined and figure.get("provisional") and PROVISIONAL,
+    ]
+    return Cell(decimal(figure["value"], places), bounds(figure, places), reasons=[r for r in reasons if r])
+
+
+def mark(figure: Figure, series: int | None = None) -> Mark:
+    other = figure.get("other_clinicians") or {}
+    outer = (other["low"], other["high"]) if bounds(other) else None
+    return Mark(figure["value"], figure["low"], figure["high"], decimal(figure["value"], 2), series, outer)

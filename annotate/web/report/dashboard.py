@@ -1,0 +1,99 @@
+"""The live report."""
+
+from typing import Any, NamedTuple
+
+from django.http import HttpResponse
+from django.shortcuts import render
+from django.template.loader import render_to_string
+from django.urls import reverse
+from django.utils.http import content_disposition_header
+from django.views.decorators.http import require_safe
+
+from annotate.domain import blinding, snapshots
+from annotate.domain.access import Access
+from annotate.domain.errors import Conflict, NotFound
+from annotate.models import Role
+from annotate.reporting.document import compose
+from annotate.reporting.files import FORMATS, write_report
+from annotate.reporting.subject import Subject
+from annotate.web.guards import Request, study_view
+
+# With fewer shared items than this, even a coefficient says too much about the scores behind it.
+FEWEST_ITEMS_WHILE_RATING = 10
+
+
+class State(NamedTuple):
+    """What a page is showing. It sends this back, and is told only what has changed."""
+
+    figures: str
+    status: str
+
+
+@study_view(Role.ADMIN)
+@require_safe
+def dashboard(request: Request, access: Access) -> HttpResponse:
+    return render(request, "report/dashboard.html", _status(access) | _figures(access))
+
+
+@study_view(Role.ADMIN)
+@require_safe
+def updates(request: Request, access: Access) -> HttpResponse:
+    context = _status(access)
+    shown = State(request.GET.get("figures", ""), request.GET.get("status", ""))
+    if shown == context["state"]:
+        return HttpResponse(status=204)
+    parts = ["status"]
+    if shown.figures != context["state"].figures:
+        parts.append("figures")
+        context |= _figures(access)
+    return HttpResponse("".join(render_to_string(f"report/dashboard.html#{part}", context, request) for part in parts))
+
+
+@study_view(Role.ADMIN)
+@require_safe
+def download(request: Request, access: Access, format: str) -> HttpResponse:
+    """The figures on the dashboard, under pseudonyms alone, since a file gets passed on."""
+    if format not in FORMATS:
+        raise NotFound
+    blinding.reveal_study(access)
+    study, fresh = access.study, snapshots.freshness(access.study)
+    if not fresh.computed_at:
+        raise Conflict("The first figures have not been computed yet. Try again in a moment.")
+    subject = Subject.of(study, snapshots.stored_report(study), with_names=False)
+    caveat = "" if fresh.is_current else "Newer ratings or settings were waiting when this file was made."
+    extension, media_type = FORMATS[format]
+    return HttpResponse(
+        write_report(subject, format, fresh.computed_at, caveat),
+        content_type=f"{media_type}; charset=utf-8",
+        headers={"Content-Disposition": content_disposition_header(True, f"{study.slug}-report.{extension}")},
+    )
+
+
+def _status(access: Access) -> dict[str, Any]:
+    fresh = snapshots.freshness(access.study)
+    if fresh.is_current:
+        status = "current" if fresh.workers_are_running else "unattended"
+    else:
+        status = "stale" if not fresh.workers_are_running else "failed" if fresh.error else "waiting"
+    return {"fresh": fresh, "state": State(str(fresh.data_version), status)}
+
+
+def _figures(access: Access) -> dict[str, Any]:
+    study, report = access.study, snapshots.stored_report(access.study)
+    is_blinded = blinding.withheld_items(access).exists()
+    context: dict[str, Any] = {"is_blinded": is_blinded, "fewest_items": FEWEST_ITEMS_WHILE_RATING}
+    if not report:
+        return context
+    if is_blinded:
+        if report["counts"]["pairable_items"] >= FEWEST_ITEMS_WHILE_RATING:
+            context["document"] = compose(Subject.of(study, report, with_names=False), overall_only=True)
+        return context
+    blinding.reveal_study(access)
+    items, queue, crossed, contexts = (
+        reverse(name, args=[study.slug]) for name in ("report_items", "queue", "report_crossed", "contexts")
+    )
+    return context | {
+        "document": compose(Subject.of(study, report, with_names=True, items_url=items, queue_url=queue)),
+        "crossing_url": crossed if len(report["mad_by"]) > 1 else "",
+        "contexts_url": contexts if report["counts"]["frameworks"] > 1 else "",
+    }

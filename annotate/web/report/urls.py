@@ -1,0 +1,16 @@
+from django.urls import path
+
+from annotate.web.report import contexts, dashboard, items, thresholds
+
+urlpatterns = [
+    path("report/", dashboard.dashboard, name="report"),
+    path("report/updates/", dashboard.updates, name="report_updates"),
+    path("report/download/<slug:format>/", dashboard.download, name="report_file"),
+    path("report/items/", items.behind_figure, name="report_items"),
+    path("report/crossed/", items.crossed, name="report_crossed"),
+    path("settings/escalation/", thresholds.edit, name="thresholds"),
+    path("settings/escalation/preview/", thresholds.preview, name="thresholds_preview"),
+    path("settings/contexts/", contexts.edit, name="contexts"),
+    path("settings/contexts/<int:pk>/", contexts.edit, name="edit_context"),
+    path("settings/contexts/<int:pk>/remove/", contexts.remove, name="remove_context"),
+]
