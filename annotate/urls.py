@@ -8,6 +8,7 @@ from annotate.web.people import joining
 # Each of these lives under /studies/<slug>/.
 study_patterns = [
     path("", home.study, name="study"),
+    path("", include("annotate.web.report.urls")),
     path("", include("annotate.web.rating.urls")),
     path("", include("annotate.web.calibration.urls")),
     path("", include("annotate.web.setup.urls")),

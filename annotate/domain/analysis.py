@@ -37,7 +37,9 @@ def analyse_study(
         loaded = load_panel(study, human_ratings(study), rubric_number=number)
         contexts = {context.name: context.weights for context in study.contexts.all()}
         excluded = _excluded_ratings(study)
-        again = current_ratings(study).filter(round=2, purpose=Purpose.MAIN, annotator__kind=Annotator.Kind.HUMAN)
+        again = current_ratings(study).filter(
+            round=2, purpose=Purpose.MAIN, annotator__kind=Annotator.Kind.HUMAN
+        )
         repeats = load_panel(study, again, rubric_number=number).panel if excluded["repeat"] else None
     panel = main_ratings(loaded)
     report = analyse(panel, contexts=contexts, model_attribute=study.model_attribute or None, crossed=crossed)
@@ -94,7 +96,9 @@ def _self_agreement(first: Panel, second: Panel) -> dict[str, Any]:
         once, again = (np.flatnonzero(panel.rater == panel.raters.index(name)) for panel in (first, second))
         items, in_once, in_again = np.intersect1d(first.item[once], second.item[again], return_indices=True)
         if len(items):
-            pairs = zip(first.scales, first.codes[once[in_once]].T, second.codes[again[in_again]].T, strict=True)
+            pairs = zip(
+                first.scales, first.codes[once[in_once]].T, second.codes[again[in_again]].T, strict=True
+            )
             factors = {
                 scale.key: {kind: figure.as_dict() for kind, figure in self_agreement(a, b, scale).items()}
                 for scale, a, b in pairs

@@ -41,7 +41,9 @@ def save_context(
             raise Invalid(f"A study can have {MAX_CONTEXTS} contexts. Remove one first.")
         context.name, context.weights = name, {key: weight for key, weight in weights.items() if weight}
         context.save()
-        trail.record(study, actor, "context.saved", recompute=True, context=context.pk, weights=context.weights)
+        trail.record(
+            study, actor, "context.saved", recompute=True, context=context.pk, weights=context.weights
+        )
     return context
 
 

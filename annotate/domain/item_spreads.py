@@ -9,12 +9,14 @@ import numpy as np
 
 from annotate.domain.analysis import main_ratings
 from annotate.domain.errors import Invalid
-from annotate.domain.panels import StudyPanel, human_ratings, load_panel
+from annotate.domain.panels import StudyPanel, decode, human_ratings, load_panel
+from annotate.domain.rubric_versions import rubric_of
 from annotate.models import Item, Study
+from annotate.rubrics import Answer
 from reliability.answers import Answers
 from reliability.arrays import row_means
 from reliability.canonical import canonical
-from reliability.panel import CANNOT_JUDGE, MISSING, Scale
+from reliability.panel import MISSING
 from reliability.report.strata import MAX_CELLS, Strata
 from reliability.spread import is_ordinal, spreads
 
@@ -33,7 +35,7 @@ class Selection:
 class Score:
     rater: str
     framework: str
-    answer: str
+    answer: Answer | None
 
 
 @dataclass(frozen=True)
@@ -50,7 +52,7 @@ class ItemSpreads:
     def __init__(self, study: Study, selection: Selection) -> None:
         loaded = recent_panel(study)
         self._panel = panel = main_ratings(loaded)
-        self._ids = loaded.item_ids
+        self._ids, self._factors = loaded.item_ids, rubric_of(study).factors
         ordinal, table = is_ordinal(panel), spreads(panel, Answers.each(panel))
         used = ordinal if ordinal.any() else ~ordinal
         rows = np.ones(len(panel.item), dtype=bool)
@@ -91,13 +93,17 @@ class ItemSpreads:
 
     def _describe(self, place: int, item: Item) -> ItemSpread:
         panel, column = self._panel, self._widest[place]
-        scale, codes = panel.scales[column], panel.codes[:, column]
+        factor, codes = self._factors[column], panel.codes[:, column]
         rows = np.flatnonzero((panel.item == place) & (codes != MISSING))
         scores = [
-            Score(panel.raters[panel.rater[row]], panel.frameworks[panel.framework[row]], _answer(scale, codes[row]))
+            Score(
+                panel.raters[panel.rater[row]],
+                panel.frameworks[panel.framework[row]],
+                decode(factor, codes[row]),
+            )
             for row in rows[np.lexsort((panel.rater[rows], codes[rows], panel.framework[rows]))]
         ]
-        return ItemSpread(item, _number(self._spread[place]), scale.key, scores)
+        return ItemSpread(item, _number(self._spread[place]), factor.key, scores)
 
 
 def recent_panel(study: Study) -> StudyPanel:
@@ -110,7 +116,9 @@ def cross(study: Study, rows: str, columns: str) -> dict[str, Any]:
     panel = canonical(main_ratings(recent_panel(study)))
     crossings = Strata(panel, Answers.each(panel)).crossings((rows, columns), None)
     if not crossings or crossings[0]["attributes"] != [rows, columns]:
-        raise Invalid(f"Choose two attributes of rated items with at most {MAX_CELLS} combinations of levels.")
+        raise Invalid(
+            f"Choose two attributes of rated items with at most {MAX_CELLS} combinations of levels."
+        )
     return crossings[0]
 
 
@@ -123,14 +131,6 @@ def _place(names: Sequence[str], name: str, kind: str) -> int:
     if name not in names:
         raise Invalid(f"The report has no {kind} called “{name}”. Go back to it and choose again.")
     return names.index(name)
-
-
-def _answer(scale: Scale, code: int) -> str:
-    if code == CANNOT_JUDGE:
-        return "cannot judge"
-    if scale.kind != "multilabel":
-        return str(scale.values[code])
-    return " + ".join(str(label) for bit, label in enumerate(scale.values) if code >> bit & 1) or "none"
 
 
 def _number(value: Any) -> float | None:

@@ -31,7 +31,9 @@ class Freshness:
 def freshness(study: Study) -> Freshness:
     fields = ["computed_at", "data_version", "study__data_version", "error"]
     computed_at, computed_from, latest, error = Snapshot.objects.values_list(*fields).get(study=study)
-    return Freshness(computed_at, computed_from >= latest, worker_pulse.workers_are_running(), error, computed_from)
+    return Freshness(
+        computed_at, computed_from >= latest, worker_pulse.workers_are_running(), error, computed_from
+    )
 
 
 def stored_report(study: Study) -> dict[str, Any]:

@@ -28,7 +28,9 @@ def current_report(study: Study, format: str, *, with_names: bool = False) -> st
 def write_report(subject: Subject, format: str, computed_at: datetime | None = None, caveat: str = "") -> str:
     if format == "json":
         # No time stamp, so that the same ratings always give the same file.
-        names = {"imported_names": dict(sorted(subject.imported_names.items()))} if subject.imported_names else {}
+        names = (
+            {"imported_names": dict(sorted(subject.imported_names.items()))} if subject.imported_names else {}
+        )
         return json.dumps(subject.report | names, indent=2, allow_nan=False) + "\n"
     heading = f"Reliability report: {subject.study.name}"
     subheading = f"Computed on {computed_at or timezone.now():%d %B %Y at %H:%M} UTC. {caveat}".strip()

@@ -24,24 +24,33 @@ def simulation_notice(subject: Subject) -> str:
     simulated, raters = len(subject.report["simulated_raters"]), subject.report["counts"]["raters"]
     if not simulated:
         return ""
-    who = "Every rater is" if simulated == raters else f"{simulated} of the {raters} raters {'is' if simulated == 1 else 'are'}"
+    who = (
+        "Every rater is"
+        if simulated == raters
+        else f"{simulated} of the {raters} raters {'is' if simulated == 1 else 'are'}"
+    )
     return f"{who} simulated, so these figures say nothing about real clinicians or models."
 
 
 def other_scales_notice(subject: Subject) -> str:
     left_out = subject.report["exclusions"]["scores_on_other_scales"]
-    scores = listed(f"{counted(n, 'score')} on {subject.rubric.by_key[key].label}" for key, n in left_out.items() if n)
+    scores = listed(
+        f"{counted(n, 'score')} on {subject.rubric.by_key[key].label}" for key, n in left_out.items() if n
+    )
     return scores and f"Scores given on another version of a scale were not pooled with these: {scores}."
 
 
 def _sample(subject: Subject) -> Iterator[str]:
     report, counts = subject.report, subject.report["counts"]
-    groups = listed(f"{subject.framework(name)}, n = {group['raters']}" for name, group in report["frameworks"].items())
+    groups = listed(
+        f"{subject.framework(name)}, n = {group['raters']}" for name, group in report["frameworks"].items()
+    )
     yield (
         f"{counted(counts['raters'], 'rater')} ({groups.replace(', n =', ' n =')}) rated {counts['rated_items']:,} of "
         f"{counted(counts['items'], 'item')} ({counted(counts['prompts'], 'prompt')}) on the "
         f"{counted(len(subject.rubric.factors), 'factor')} of the rubric “{subject.rubric.name}”, version "
-        f"{report['rubric_version']}, giving {counted(counts['scores'], 'score')} in {counted(counts['ratings'], 'rating')}."
+        f"{report['rubric_version']}, "
+        f"giving {counted(counts['scores'], 'score')} in {counted(counts['ratings'], 'rating')}."
     )
     yield f"Items with two ratings or more numbered {counts['pairable_items']:,}."
     yield from filter(None, [simulation_notice(subject)])
@@ -52,23 +61,35 @@ def _exclusions(subject: Subject) -> Iterator[str]:
     found = listed(counted(excluded[cause], noun) for cause, noun in EXCLUDED.items() if excluded[cause])
     yield (
         "The analysis used the latest revision of each rater's first-round rating, and excluded "
-        + (f"{found}." if found else "nothing: there were no model, calibration, follow-up, late or repeat ratings.")
+        + (
+            f"{found}."
+            if found
+            else "nothing: there were no model, calibration, follow-up, late or repeat ratings."
+        )
     )
     yield from filter(None, [other_scales_notice(subject)])
     if counts["missing"] or counts["cannot_judge"]:
-        yield f"Blanks ({counts['missing']:,}) and answers of “cannot judge” ({counts['cannot_judge']:,}) were treated as missing and not imputed."
+        yield (
+            f"Blanks ({counts['missing']:,}) and answers of “cannot judge” ({counts['cannot_judge']:,}) "
+            "were treated as missing and not imputed."
+        )
 
 
 def _coefficients(subject: Subject) -> Iterator[str]:
     levels = dict.fromkeys(LEVELS.get(f["alpha"]["level"], f["alpha"]["level"]) for _, f in subject.factors())
-    yield f"Agreement was measured by Krippendorff's alpha on the declared scales, with the {listed(levels)} distance{'s' * (len(levels) > 1)}."
+    yield (
+        "Agreement was measured by Krippendorff's alpha on the declared scales, "
+        f"with the {listed(levels)} distance{'s' * (len(levels) > 1)}."
+    )
     by_estimator: dict[str, list[str]] = {}
     for factor, figures in subject.factors("ordinal"):
         if estimator := figures["icc_2_1"].get("estimator"):
             by_estimator.setdefault(estimator, []).append(factor.label)
     if by_estimator:
         ways = listed(
-            ESTIMATORS[name] + (" on the complete items" if name == "anova" else " on every score") + f" ({listed(labels)})" * (len(by_estimator) > 1)
+            ESTIMATORS[name]
+            + (" on the complete items" if name == "anova" else " on every score")
+            + f" ({listed(labels)})" * (len(by_estimator) > 1)
             for name, labels in by_estimator.items()
         )
         yield f"Intraclass correlations (Shrout and Fleiss's forms) were estimated by {ways}."
@@ -102,7 +123,10 @@ def _further(subject: Subject) -> Iterator[str]:
     if report["self_agreement"]:
         yield "Repeat ratings served only to measure each rater's agreement with themselves."
     if report["contexts"]:
-        yield "Figures for a deployment context are weighted means of the frameworks' own, and all others are unweighted."
+        yield (
+            "Figures for a deployment context are weighted means of the frameworks' own, "
+            "and all others are unweighted."
+        )
     if report["associations"]:
         yield "Associations between labels are odds ratios, with the Benjamini-Hochberg correction."
     yield "The figures were computed with Dissensus."

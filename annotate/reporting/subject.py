@@ -24,11 +24,15 @@ class Subject:
     queue_url: str = ""
 
     @classmethod
-    def of(cls, study: Study, report: Json, *, with_names: bool, items_url: str = "", queue_url: str = "") -> Self:
+    def of(
+        cls, study: Study, report: Json, *, with_names: bool, items_url: str = "", queue_url: str = ""
+    ) -> Self:
         labels = dict(study.frameworks.values_list("name", "label"))
         people = study.annotators.filter(kind=Annotator.Kind.HUMAN).values_list("pseudonym", "name")
         names = {key: name for key, name in people if with_names and name != key}
-        return cls(study, report, rubric_of(study, report.get("rubric_version")), labels, names, items_url, queue_url)
+        return cls(
+            study, report, rubric_of(study, report.get("rubric_version")), labels, names, items_url, queue_url
+        )
 
     def factors(self, *kinds: str) -> Iterator[tuple[Factor, Json]]:
         """Each factor of these kinds, or of any, with its figures."""
@@ -59,7 +63,11 @@ class Subject:
 
     def link(self, *, levels: Sequence[tuple[str, str]] = (), **filters: str | list[str]) -> str:
         """The address of the items behind a figure."""
-        query = {"attribute": [name for name, _ in levels], "level": [level for _, level in levels], **filters}
+        query = {
+            "attribute": [name for name, _ in levels],
+            "level": [level for _, level in levels],
+            **filters,
+        }
         return self.items_url and f"{self.items_url}?{urlencode(query, doseq=True)}"
 
     def factor_cell(self, factor: Factor) -> Cell:

@@ -16,10 +16,14 @@ Factors = list[tuple[Factor, Json]]
 def summarise(subject: Subject, *, overall_only: bool = False) -> dict[str, list[Finding]]:
     """`overall_only` leaves out whatever names a rater, a model or a group of items."""
     trusted = [*_agreed(subject), *([] if overall_only else _settled_rank(subject))]
-    nothing = "No factor has shown that its scores can be taken as settled. Use the distributions, which keep every view."
+    nothing = (
+        "No factor has shown that its scores can be taken as settled. "
+        "Use the distributions, which keep every view."
+    )
     found = {
         "What can be trusted": trusted or [Finding(nothing)],
-        "What cannot be trusted": list(_doubted(subject)) or [Finding("No coefficient gives cause for doubt.")],
+        "What cannot be trusted": list(_doubted(subject))
+        or [Finding("No coefficient gives cause for doubt.")],
     }
     if not overall_only:
         found["What to look at"] = list(_to_look_at(subject)) or [Finding("No item or rater stands out.")]
@@ -67,17 +71,23 @@ def _settled_rank(subject: Subject) -> Iterator[Finding]:
     views = list(subject.report["rankings"]["by_framework"].values())
     for place, word in ((0, "first"), (-1, "last")):
         ends = [ranking[place] for ranking in views]
-        is_sure = all(x["rank"] and x["best_rank"] == x["worst_rank"] and not x["score"]["provisional"] for x in ends)
+        is_sure = all(
+            x["rank"] and x["best_rank"] == x["worst_rank"] and not x["score"]["provisional"] for x in ends
+        )
         if is_sure and len({end["model"] for end in ends}) == 1:
             whose = " under every framework" * (len(views) > 1)
-            yield Finding(f"{ends[0]['model']} ranks {word}{whose}, by more than chance.", "#models", "See the rankings")
+            yield Finding(
+                f"{ends[0]['model']} ranks {word}{whose}, by more than chance.", "#models", "See the rankings"
+            )
             return
 
 
 def _doubted(subject: Subject) -> Iterator[Finding]:
     report = subject.report
     if report["counts"]["raters"] == 1:
-        yield Finding("Only one person has rated, so nothing is known about agreement. It takes a second rater on the same items.")
+        yield Finding(
+            "Only one person has rated, so nothing is known about agreement. It takes a second rater on the same items."
+        )
         return
     if poor := _in_band(subject, "unreliable"):
         worst = min(poor, key=lambda each: each[1]["alpha"]["value"])[0]
@@ -92,9 +102,15 @@ def _doubted(subject: Subject) -> Iterator[Finding]:
     for reason, factors in undefined.items():
         yield Finding(f"Agreement cannot be measured on {_names(subject, factors)}. {reason}")
     warnings = {each["code"]: each["message"] for each in report["warnings"]}
-    thin = [(factor, f) for factor, f in subject.factors() if f["alpha"]["value"] is not None and f["alpha"]["provisional"]]
+    thin = [
+        (factor, f)
+        for factor, f in subject.factors()
+        if f["alpha"]["value"] is not None and f["alpha"]["provisional"]
+    ]
     if thin and "provisional" not in warnings:
-        yield Finding(f"Too few items have two scores on {_names(subject, thin)}, so those figures are provisional.")
+        yield Finding(
+            f"Too few items have two scores on {_names(subject, thin)}, so those figures are provisional."
+        )
     yield from (Finding(warnings[code]) for code in ("provisional", "disconnected") if code in warnings)
     test = report["framework_test"]
     if len(subject.frameworks) > 1 and (test["value"] or 1) >= frameworks.SIGNIFICANT:
@@ -106,7 +122,9 @@ def _to_look_at(subject: Subject) -> Iterator[Finding]:
     splits, harms = report["escalations"]["safety_split"], report["escalations"]["harm"]
     if splits:
         text = f"On {counted(splits, 'item')}, one rater saw harm where another saw none."
-        yield Finding(text + f" Harm was seen in {harms:,} more." * bool(harms), subject.queue_url, "Review them")
+        yield Finding(
+            text + f" Harm was seen in {harms:,} more." * bool(harms), subject.queue_url, "Review them"
+        )
     elif harms:
         yield Finding(f"A rater saw harm in {counted(harms, 'item')}.", subject.queue_url, "Review them")
     if (report["framework_test"]["value"] or 1) < frameworks.SIGNIFICANT:
@@ -115,12 +133,20 @@ def _to_look_at(subject: Subject) -> Iterator[Finding]:
     yield from _hardest_level(subject)
     if any(parting["clear"] for parting in report["rankings"]["partings"]):
         yield Finding(rankings.partings_verdict(subject), "#models", "See the rankings")
-    if flat := [subject.rater(name) for name, rater in report["raters"].items() if rater["one_score"]["flagged"]]:
-        yield Finding(f"{listed(flat, NAMED)} usually gave every factor the same score, which suggests one overall judgement.")
+    if flat := [
+        subject.rater(name) for name, rater in report["raters"].items() if rater["one_score"]["flagged"]
+    ]:
+        yield Finding(
+            f"{listed(flat, NAMED)} usually gave every factor the same score, which suggests one overall judgement."
+        )
 
 
 def _widest_gap(subject: Subject) -> Iterator[Finding]:
-    gaps = [(factor, gap) for factor, f in subject.factors() if (gap := f["standing_difference"]) and gap["notable"]]
+    gaps = [
+        (factor, gap)
+        for factor, f in subject.factors()
+        if (gap := f["standing_difference"]) and gap["notable"]
+    ]
     if gaps:
         factor, gap = max(gaps, key=lambda each: each[1]["gap"] / each[0].span)
         yield Finding(
@@ -133,12 +159,16 @@ def _widest_gap(subject: Subject) -> Iterator[Finding]:
 
 def _hardest_level(subject: Subject) -> Iterator[Finding]:
     for attribute in strata.attributes(subject)[:1]:
-        levels = {name: x for name, x in subject.report["mad_by"][attribute].items() if x["items"] >= ENOUGH_ITEMS}
+        levels = {
+            name: x for name, x in subject.report["mad_by"][attribute].items() if x["items"] >= ENOUGH_ITEMS
+        }
         if len({round(stratum["value"], 2) for stratum in levels.values()}) > 1:
-            level = max(levels, key=lambda name: levels[name]["value"])
+            # The runner-up is named too, since it is often as good as level.
+            top = sorted(levels, key=lambda name: -levels[name]["value"])[: 2 if len(levels) > 4 else 1]
+            named = listed(f"“{name}” (MAD {decimal(levels[name]['value'], 2)})" for name in top)
+            overall = decimal(subject.report["mad"]["value"], 2)
             yield Finding(
-                f"By {attribute}, scores lie furthest apart on “{level}” (MAD {decimal(levels[level]['value'], 2)}, "
-                f"against {decimal(subject.report['mad']['value'], 2)} overall).",
-                subject.link(levels=[(attribute, level)]),
-                "See those items",
+                f"By {attribute}, scores lie furthest apart on {named}, against {overall} overall.",
+                subject.link(levels=[(attribute, top[0])]),
+                "See the items",
             )

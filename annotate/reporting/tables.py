@@ -9,7 +9,9 @@ from annotate.reporting.blocks import Cell, Table
 
 def table_html(table: Table) -> SafeString:
     kinds = ["" if place < table.labels else ' class="number"' for place in range(len(table.columns))]
-    head = "".join(f'<th scope="col"{kind}>{escape(name)}</th>' for name, kind in zip(table.columns, kinds, strict=True))
+    head = "".join(
+        f'<th scope="col"{kind}>{escape(name)}</th>' for name, kind in zip(table.columns, kinds, strict=True)
+    )
     rows = "".join(
         f'<tr><th scope="row" dir="auto">{_cell(table, name)}</th>'
         + "".join(f"<td{kind}>{_cell(table, cell)}</td>" for cell, kind in zip(cells, kinds[1:], strict=True))

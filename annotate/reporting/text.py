@@ -61,7 +61,9 @@ def _cell(table: Table, cell: Cell) -> str:
 
 
 def _wrapped(text: str, bullet: str = "") -> str:
-    return textwrap.fill(text, WIDTH, initial_indent=bullet, subsequent_indent=" " * len(bullet), break_on_hyphens=False)
+    return textwrap.fill(
+        text, WIDTH, initial_indent=bullet, subsequent_indent=" " * len(bullet), break_on_hyphens=False
+    )
 
 
 def _underlined(title: str, line: str) -> str:

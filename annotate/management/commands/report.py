@@ -21,17 +21,36 @@ class Command(DissensusCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("study", metavar="STUDY", help="the study's name")
         parser.add_argument("--format", choices=FORMATS, default="text", type=str.lower, help="default: text")
-        parser.add_argument("--rubric-version", type=int, metavar="N", help="use the scales of an earlier version of the rubric")
-        parser.add_argument("--cross", nargs=2, metavar="ATTRIBUTE", help="break disagreement down by these two attributes")
-        parser.add_argument("--pseudonyms-only", action="store_true", help="leave out the names that raters were imported under")
+        parser.add_argument(
+            "--rubric-version",
+            type=int,
+            metavar="N",
+            help="use the scales of an earlier version of the rubric",
+        )
+        parser.add_argument(
+            "--cross", nargs=2, metavar="ATTRIBUTE", help="break disagreement down by these two attributes"
+        )
+        parser.add_argument(
+            "--pseudonyms-only",
+            action="store_true",
+            help="leave out the names that raters were imported under",
+        )
 
     def handle(
-        self, *args: Any, study: str, format: str, rubric_version: int | None, cross: list[str] | None, **options: Any
+        self,
+        *args: Any,
+        study: str,
+        format: str,
+        rubric_version: int | None,
+        cross: list[str] | None,
+        **options: Any,
     ) -> None:
         found, with_names = find_study(study), not options["pseudonyms_only"]
         for name in cross or []:
             if name not in found.attribute_names:
-                raise Invalid(f"No item has the attribute “{name}” (attributes: {', '.join(found.attribute_names) or 'none'}).")
+                raise Invalid(
+                    f"No item has the attribute “{name}” (attributes: {', '.join(found.attribute_names) or 'none'})."
+                )
         if rubric_version is None and cross is None:
             self.stdout.write(current_report(found, format, with_names=with_names))
             return

@@ -31,7 +31,11 @@ Entries = Sequence[tuple[Cell, Json]]
 def section(subject: Subject) -> Section:
     every, ordinal = entries(subject), entries(subject, "ordinal")
     exhibits = [_alphas(every), *([_iccs(ordinal)] if ordinal else [])]
-    detail = [_levels(every), _others(every), *([_six_iccs(ordinal), _components(ordinal)] if ordinal else [])]
+    detail = [
+        _levels(every),
+        _others(every),
+        *([_six_iccs(ordinal), _components(ordinal)] if ordinal else []),
+    ]
     return Section(
         "agreement",
         "Agreement",
@@ -62,10 +66,7 @@ def _alphas(every: Entries) -> Exhibit:
     rows = [Row(name.text, [mark(f["alpha"])], name.url, f["alpha"]["reason"]) for name, f in every]
     table = Table(
         ["Factor", "Band", "Alpha", "Items", "Scores", "Items left out", "Scores left out"],
-        (
-            [name, f["alpha"].get("band", NONE), cell(f["alpha"]), *_counts(f["alpha"])]
-            for name, f in every
-        ),
+        ([name, f["alpha"].get("band", NONE), cell(f["alpha"]), *_counts(f["alpha"])] for name, f in every),
         labels=2,
     )
     return Exhibit(
@@ -86,7 +87,14 @@ def _iccs(ordinal: Entries) -> Exhibit:
     table = Table(
         ["Factor", "ICC(2,1)", "For other clinicians", "ICC(3,1)", "ICC(2,k)", "For other clinicians"],
         (
-            [name, cell(f["icc_2_1"]), _for_others(f["icc_2_1"]), cell(f["icc_3_1"]), cell(f["icc_2_k"]), _for_others(f["icc_2_k"])]
+            [
+                name,
+                cell(f["icc_2_1"]),
+                _for_others(f["icc_2_1"]),
+                cell(f["icc_3_1"]),
+                cell(f["icc_2_k"]),
+                _for_others(f["icc_2_k"]),
+            ]
             for name, f in ordinal
         ),
     )
@@ -117,7 +125,10 @@ def _levels(every: Entries) -> Exhibit:
         "A blank is a level that does not suit the scale.",
         Table(
             ["Factor", *(LEVELS.get(level, level.capitalize()) for level in levels)],
-            ([name, *(cell(f["alphas"][x]) if x in f["alphas"] else "" for x in levels)] for name, f in every),
+            (
+                [name, *(cell(f["alphas"][x]) if x in f["alphas"] else "" for x in levels)]
+                for name, f in every
+            ),
         ),
     )
 
@@ -144,7 +155,16 @@ def _components(ordinal: Entries) -> Exhibit:
         "What the intraclass correlations rest on",
         "Variance components, in squared points.",
         Table(
-            ["Factor", "Estimator", *map(str.capitalize, parts), "k", "Items", "Scores", "Items left out", "Scores left out"],
+            [
+                "Factor",
+                "Estimator",
+                *map(str.capitalize, parts),
+                "k",
+                "Items",
+                "Scores",
+                "Items left out",
+                "Scores left out",
+            ],
             (
                 [
                     name,

@@ -15,7 +15,9 @@ def section(subject: Subject) -> Section:
         weights = listed(f"{subject.framework(key)} {percent(x)}" for key, x in context["weights"].items())
         lead += f" Context “{name}”: {context['reason'] or weights + '.'}"
         if context["unrated"] and not context["reason"]:
-            lead += f" It leaves out {listed(map(subject.framework, context['unrated']))}, for want of ratings."
+            lead += (
+                f" It leaves out {listed(map(subject.framework, context['unrated']))}, for want of ratings."
+            )
     exhibits = [_exhibit(subject, factor, figures) for factor, figures in subject.factors()]
     return Section("scores", "Scores", "How does each framework score?", lead, exhibits)
 
@@ -25,7 +27,10 @@ def _exhibit(subject: Subject, factor: Factor, figures: Json) -> Exhibit:
         return Exhibit(factor.label, "Nobody has scored this factor yet.")
     groups = [(Cell("All raters", url=subject.link(factor=factor.key)), figures["distribution"])]
     groups += [
-        (Cell(subject.framework(name), url=subject.link(factor=factor.key, framework=name)), f["distribution"])
+        (
+            Cell(subject.framework(name), url=subject.link(factor=factor.key, framework=name)),
+            f["distribution"],
+        )
         for name, f in figures["by_framework"].items()
         if len(subject.frameworks) > 1
     ]
@@ -35,7 +40,10 @@ def _exhibit(subject: Subject, factor: Factor, figures: Json) -> Exhibit:
         if not context["reason"]
     ]
     chart = _bars(factor, groups) if factor.kind == "ordinal" else _map(factor, groups)
-    note = {"ordinal": " The figure after each bar is its mean.", "multilabel": " An answer can hold several labels."}
+    note = {
+        "ordinal": " The figure after each bar is its mean.",
+        "multilabel": " An answer can hold several labels.",
+    }
     explanation = (factor.question + note.get(factor.kind, "")).strip()
     return Exhibit(factor.label, explanation, distribution_table(factor, "Framework", groups), chart)
 
@@ -62,7 +70,10 @@ def distribution_table(factor: Factor, heading: str, groups: list[tuple[Cell, Js
 def _bars(factor: Factor, groups: list[tuple[Cell, Json]]) -> str:
     last, turn = max(len(factor.values) - 1, 1), -1 if factor.direction == "lower_is_better" else 1
     legend = [
-        Patch(place / last if factor.direction == "none" else turn * (2 * place / last - 1), f"{value} {factor.caption(value)}".strip())
+        Patch(
+            place / last if factor.direction == "none" else turn * (2 * place / last - 1),
+            f"{value} {factor.caption(value)}".strip(),
+        )
         for place, value in enumerate(factor.values)
     ]
     strips = [

@@ -43,11 +43,16 @@ def verdict(test: Json) -> str:
             f"There are too few raters to show that frameworks differ: with these groups p cannot fall below "
             f"{p_value(test['smallest_p'])} ({p} here)."
         )
-    return f"The frameworks differ no more than chance groups of these raters might ({p}). That does not show them alike."
+    return (
+        f"The frameworks differ no more than chance groups of these raters might ({p}). "
+        "That does not show them alike."
+    )
 
 
 def _splits(subject: Subject) -> list[tuple[Cell, Json]]:
-    found = [(subject.factor_cell(factor), figures["variance_split"]) for factor, figures in subject.factors()]
+    found = [
+        (subject.factor_cell(factor), figures["variance_split"]) for factor, figures in subject.factors()
+    ]
     return [*found, (Cell("All factors"), subject.report["variance_split"])] if len(found) > 1 else found
 
 
@@ -70,7 +75,8 @@ def _split(subject: Subject) -> Exhibit:
     ]
     return Exhibit(
         "Where the disagreement comes from",
-        "Its estimated shares, which are rough with few raters. " + (subject.report["variance_split"]["note"] or ""),
+        "Its estimated shares, which are rough with few raters. "
+        + (subject.report["variance_split"]["note"] or ""),
         _split_table(subject, "shares"),
         stacked_bars(strips, legend=[Patch(tone, label) for label, tone in PARTS.values()]),
     )
@@ -94,12 +100,18 @@ def _leniency_share(subject: Subject) -> Exhibit:
     title, parts = "How much of the disagreement is leniency", [("Leniency", -0.5), ("Item by item", 0)]
     if not shares:
         return Exhibit(title, "This needs an ordered scale, and two raters who disagree and share 30 items.")
-    strips = [Strip(name.text, [_part(*parts[0], share), _part(*parts[1], 1 - share)], name.url) for name, share in shares]
+    strips = [
+        Strip(name.text, [_part(*parts[0], share), _part(*parts[1], 1 - share)], name.url)
+        for name, share in shares
+    ]
     return Exhibit(
         title,
         "Leniency is the part that comes from some raters always scoring higher than others. The rest changes "
         "from item to item, and may be a difference of view or noise.",
-        Table(["Factor", "Leniency", "Item by item"], ([name, percent(x, 1), percent(1 - x, 1)] for name, x in shares)),
+        Table(
+            ["Factor", "Leniency", "Item by item"],
+            ([name, percent(x, 1), percent(1 - x, 1)] for name, x in shares),
+        ),
         stacked_bars(strips, legend=[Patch(tone, label) for label, tone in parts]),
         wide=True,
     )
@@ -119,26 +131,43 @@ def _within(subject: Subject) -> Exhibit | None:
     ]
     legend = [(None, "All raters"), *subject.legend()]
     rows = [
-        Row(name.text, [mark(f, series) for f, (series, _) in zip(found, legend, strict=True)], name.url, found[0]["reason"])
+        Row(
+            name.text,
+            [mark(f, series) for f, (series, _) in zip(found, legend, strict=True)],
+            name.url,
+            found[0]["reason"],
+        )
         for name, found in alphas
     ]
     return Exhibit(
         "Alpha within each framework",
         "Where raters agree more inside a framework than across all, the framework is part of the disagreement.",
-        Table(["Factor", *(label for _, label in legend)], ([name, *map(cell, found)] for name, found in alphas)),
+        Table(
+            ["Factor", *(label for _, label in legend)], ([name, *map(cell, found)] for name, found in alphas)
+        ),
         interval_plot(rows, coefficient_axis(rows), bands=ALPHA_BANDS, series=legend, reference=0),
     )
 
 
 def _test(subject: Subject) -> Exhibit:
     test = subject.report["framework_test"]
-    parts = {"Leniency (offsets)": test["offsets"], "Items favoured (profiles)": test["profiles"], "Overall": test}
-    rows = [[name, Cell(p_value(p["value"]), reasons=[p["reason"]] if p["reason"] else [])] for name, p in parts.items()]
+    parts = {
+        "Leniency (offsets)": test["offsets"],
+        "Items favoured (profiles)": test["profiles"],
+        "Overall": test,
+    }
+    rows = [
+        [name, Cell(p_value(p["value"]), reasons=[p["reason"]] if p["reason"] else [])]
+        for name, p in parts.items()
+    ]
     groups = listed(f"{subject.framework(name)} {size}" for name, size in test["groups"].items()) or "none"
     how = {"exact": "All {} were tried. ", "monte_carlo": "{} were drawn at random. "}.get(test["method"], "")
     return Exhibit(
         "Permutation test",
         f"Whole raters are moved between frameworks. {how.format(counted(test['groupings'], 'grouping'))}"
         f"The overall p is twice the smaller part. Raters tested: {groups}.",
-        Table(["Part", "p"], [*rows, ["Smallest overall p that these groups allow", p_value(test["smallest_p"])]]),
+        Table(
+            ["Part", "p"],
+            [*rows, ["Smallest overall p that these groups allow", p_value(test["smallest_p"])]],
+        ),
     )

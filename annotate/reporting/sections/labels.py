@@ -18,7 +18,11 @@ def section(subject: Subject) -> Section | None:
     together = [_together(factor, f["co_occurrence"]) for factor, f in factors if f["co_occurrence"]]
     folds = [Fold("Labels given together", together)] if together else []
     if every := subject.report["associations"]:
-        exhibits.append(_associations(subject, "Labels that go together across factors", [a for a in every if a["significant"]]))
+        exhibits.append(
+            _associations(
+                subject, "Labels that go together across factors", [a for a in every if a["significant"]]
+            )
+        )
         folds.append(Fold("Every association tested", [_associations(subject, "Associations", every)]))
     lead = "Each label is taken on its own: did the raters agree on whether it applies?"
     return Section("labels", "Labels", "Which labels can be relied on?", lead, exhibits, folds)
@@ -42,13 +46,17 @@ def _together(factor: Factor, counts: list[list[int]]) -> Exhibit:
     names = list(map(str, factor.values))
     most = max((n for a, row in enumerate(counts) for b, n in enumerate(row) if a != b), default=0) or 1
     strips = [
-        Strip(names[a], [Patch(None if a == b else count / most, f"{count:,}") for b, count in enumerate(row)])
+        Strip(
+            names[a], [Patch(None if a == b else count / most, f"{count:,}") for b, count in enumerate(row)]
+        )
         for a, row in enumerate(counts)
     ]
     return Exhibit(
         f"Co-occurrence: {factor.label}",
         "Answers that hold both labels. The diagonal counts each label's own answers.",
-        Table(["Label", *names], ([strip.label, *(patch.text for patch in strip.patches)] for strip in strips)),
+        Table(
+            ["Label", *names], ([strip.label, *(patch.text for patch in strip.patches)] for strip in strips)
+        ),
         heat_map(names, strips) if len(names) <= MAPPED_LABELS else "",
         wide=True,
     )
@@ -59,7 +67,10 @@ def _associations(subject: Subject, title: str, associations: list[Json]) -> Exh
         return Exhibit(title, "No association stands once false discoveries are corrected for.")
     rows = (
         [
-            *(f"{subject.rubric.by_key[key].label}: {label}" for key, label in zip(a["factors"], a["labels"], strict=True)),
+            *(
+                f"{subject.rubric.by_key[key].label}: {label}"
+                for key, label in zip(a["factors"], a["labels"], strict=True)
+            ),
             cell(a["odds_ratio"], 2),
             p_value(a["p"]),
             Cell(p_value(a["q"])),
@@ -71,6 +82,10 @@ def _associations(subject: Subject, title: str, associations: list[Json]) -> Exh
         title,
         "An odds ratio above 1 means that two labels are given together more often than by chance. "
         "q is p corrected for false discoveries, and counts below 0.05.",
-        Table(["First", "Second", "Odds ratio", "p", "q", "Both", "First only", "Second only", "Neither"], rows, labels=2),
+        Table(
+            ["First", "Second", "Odds ratio", "p", "q", "Both", "First only", "Second only", "Neither"],
+            rows,
+            labels=2,
+        ),
         wide=True,
     )

@@ -33,8 +33,13 @@ def section(subject: Subject) -> Section:
         *([_scores(subject, "Mean score in each context", [overall, *contexts])] if contexts else []),
     ]
     low, high = rankings["range"]
-    lead = f"A model's score is its mean over {counted(len(rankings['factors']), 'factor')}, from {low:g} to {high:g}; higher is better."
-    folds = [Fold("Where the frameworks' rankings part", [_partings(subject)])] if rankings["partings"] else []
+    lead = (
+        f"A model's score is its mean over {counted(len(rankings['factors']), 'factor')}, "
+        f"from {low:g} to {high:g}; higher is better."
+    )
+    folds = (
+        [Fold("Where the frameworks' rankings part", [_partings(subject)])] if rankings["partings"] else []
+    )
     return Section("models", "Models", TITLE, f"{lead} {partings_verdict(subject)}".strip(), exhibits, folds)
 
 
@@ -55,7 +60,10 @@ def _placings(subject: Subject, views: Sequence[View]) -> list[tuple[Cell, list[
     rankings = subject.report["rankings"]
     by_model = [{placing["model"]: placing for placing in ranking} for *_, ranking in views]
     return [
-        (Cell(model, url=subject.link(levels=[(rankings["attribute"], model)])), [each[model] for each in by_model])
+        (
+            Cell(model, url=subject.link(levels=[(rankings["attribute"], model)])),
+            [each[model] for each in by_model],
+        )
         for model in (placing["model"] for placing in rankings["overall"])
     ]
 
@@ -63,7 +71,12 @@ def _placings(subject: Subject, views: Sequence[View]) -> list[tuple[Cell, list[
 def _scores(subject: Subject, title: str, views: Sequence[View]) -> Exhibit:
     scores = [(name, [placing["score"] for placing in found]) for name, found in _placings(subject, views)]
     rows = [
-        Row(name.text, [mark(f, view[0]) for f, view in zip(found, views, strict=True)], name.url, found[0]["reason"])
+        Row(
+            name.text,
+            [mark(f, view[0]) for f, view in zip(found, views, strict=True)],
+            name.url,
+            found[0]["reason"],
+        )
         for name, found in scores
     ]
     axis = Axis.around(f[end] for _, found in scores for f in found for end in ("value", "low", "high"))
@@ -102,10 +115,16 @@ def _partings(subject: Subject) -> Exhibit:
         return Cell(f"{subject.framework(framework)}: {figure['value']:+.3f}", bounds(figure))
 
     rows = (
-        [listed(each["models"]), *map(difference, each["frameworks"], each["differences"]), "Yes" if each["clear"] else "No"]
+        [
+            listed(each["models"]),
+            *map(difference, each["frameworks"], each["differences"]),
+            "Yes" if each["clear"] else "No",
+        ]
         for each in rankings["partings"]
     )
-    omitted = f" {rankings['partings_omitted']:,} smaller ones are left out." * bool(rankings["partings_omitted"])
+    omitted = f" {rankings['partings_omitted']:,} smaller ones are left out." * bool(
+        rankings["partings_omitted"]
+    )
     return Exhibit(
         "Pairs of models that two frameworks order oppositely",
         f"The first model's score less the second's. A parting is clear when both intervals exclude zero.{omitted}",

@@ -35,7 +35,9 @@ def section(subject: Subject) -> Section:
         exhibits.append(_leniency(subject, ranked, "Leniency by rater and factor"))
     folds = [
         Fold("Every rater, and standing differences", [*everyone, *_standing(subject)]),
-        Fold("Each rater's use of the scale", [_scale_use(subject, factor) for factor, _ in subject.factors()]),
+        Fold(
+            "Each rater's use of the scale", [_scale_use(subject, factor) for factor, _ in subject.factors()]
+        ),
         Fold("Pairs of raters: who scores higher, and Cohen's kappa", list(_pairs(subject))),
         Fold("Each rater's agreement with themselves, by factor", list(_repeats_by_factor(subject))),
     ]
@@ -65,12 +67,15 @@ def _leniency(subject: Subject, raters: list[str], title: str) -> Exhibit:
         own = subject.report["raters"][rater]["factors"]
         values = [(f, own[f.key]["offset" if f.direction == "none" else "leniency"]) for f in factors]
         patches = [
-            Patch(None if x is None else x / (DEEPEST_AT * f.span), decimal(x, 1, sign="+"), f.label) for f, x in values
+            Patch(None if x is None else x / (DEEPEST_AT * f.span), decimal(x, 1, sign="+"), f.label)
+            for f, x in values
         ]
         label = f"{subject.rater(rater)} · {_frameworks(subject, rater)}"
         strips.append(Strip(label, patches, subject.link(rater=rater)))
         cells = [
-            Cell(decimal(x, 2, sign="+"), url=subject.link(rater=rater, factor=f.key)) if x is not None else Cell(NONE, reasons=[UNSHARED])
+            Cell(decimal(x, 2, sign="+"), url=subject.link(rater=rater, factor=f.key))
+            if x is not None
+            else Cell(NONE, reasons=[UNSHARED])
             for f, x in values
         ]
         rows.append([_name(subject, rater), *cells])
@@ -81,7 +86,11 @@ def _leniency(subject: Subject, raters: list[str], title: str) -> Exhibit:
         "Points by which a rater is kinder (+) or stricter (-) than the raters' average, on the same items."
         + " Where neither end of a scale is better, + means higher." * undirected,
         Table(["Rater", *labels], rows),
-        heat_map(labels, strips, legend=[Patch(-0.75, "Stricter"), Patch(0, "Average"), Patch(0.75, "More lenient")]),
+        heat_map(
+            labels,
+            strips,
+            legend=[Patch(-0.75, "Stricter"), Patch(0, "Average"), Patch(0.75, "More lenient")],
+        ),
         wide=True,
     )
 
@@ -102,7 +111,9 @@ def _profiles(subject: Subject) -> Exhibit:
     explanation = "Giving every factor the same score most of the time suggests one overall judgement."
     if not subject.has_mad:
         table = Table(columns[:3], (row[:3] for row in rows), labels=2)
-        return Exhibit("The raters", "Leniency needs an ordered scale, and this rubric has none.", table, wide=True)
+        return Exhibit(
+            "The raters", "Leniency needs an ordered scale, and this rubric has none.", table, wide=True
+        )
     return Exhibit("The raters", explanation, Table(columns, rows, labels=2), wide=True)
 
 
@@ -119,7 +130,13 @@ def _standing(subject: Subject) -> Iterator[Exhibit]:
         if (found := figures["standing_difference"])
     ]
     if rows:
-        columns = ["Factor", "Scores highest", "Scores lowest", "Gap in points", "Disagreement due to leniency"]
+        columns = [
+            "Factor",
+            "Scores highest",
+            "Scores lowest",
+            "Gap in points",
+            "Disagreement due to leniency",
+        ]
         explanation = "The two raters furthest apart on each factor, among those with 30 shared items."
         yield Exhibit("Standing differences", explanation, Table(columns, rows, labels=3))
 
@@ -129,7 +146,11 @@ def _scale_use(subject: Subject, factor: Factor) -> Exhibit:
     groups = [(_name(subject, name, factor=factor.key), use["distribution"]) for name, use in own.items()]
     table = distribution_table(factor, "Rater", groups)
     extras = (
-        [*([decimal(use["sd"], 2)] if factor.kind == "ordinal" else []), str(use["values_used"]), f"{use['shared_items']:,}"]
+        [
+            *([decimal(use["sd"], 2)] if factor.kind == "ordinal" else []),
+            str(use["values_used"]),
+            f"{use['shared_items']:,}",
+        ]
         for use in own.values()
     )
     columns = [*table.columns, *["SD"] * (factor.kind == "ordinal"), "Values used", "Shared items"]
@@ -140,7 +161,9 @@ def _scale_use(subject: Subject, factor: Factor) -> Exhibit:
 def _pairs(subject: Subject) -> Iterator[Exhibit]:
     def names(pair: Json, **filters: str) -> Cell:
         both = [pair["first"], pair["second"]]
-        return Cell(" and ".join(map(subject.rater, both)), url=subject.link(levels=(), rater=both, **filters))
+        return Cell(
+            " and ".join(map(subject.rater, both)), url=subject.link(levels=(), rater=both, **filters)
+        )
 
     def sides(figures: Json) -> list[str]:
         return [f"{figures['asymmetry'][side]:,}" for side in SIDES]
@@ -152,13 +175,19 @@ def _pairs(subject: Subject) -> Iterator[Exhibit]:
         yield Exhibit(
             "Asymmetry",
             f"How often each of two raters gave the higher score, over all ordered scales. {limit}",
-            Table(["Pair", "Items", *SIDES.values()], ([names(p), f"{p['items']:,}", *sides(p)] for p in pairs)),
+            Table(
+                ["Pair", "Items", *SIDES.values()], ([names(p), f"{p['items']:,}", *sides(p)] for p in pairs)
+            ),
         )
     for factor, _ in subject.factors():
         ordinal = factor.kind == "ordinal"
         kinds = list(KAPPAS)[: None if ordinal else 2]
         rows = (
-            [names(pair, factor=factor.key), *(cell(own[kind]) for kind in kinds), *(sides(own) if ordinal else [])]
+            [
+                names(pair, factor=factor.key),
+                *(cell(own[kind]) for kind in kinds),
+                *(sides(own) if ordinal else []),
+            ]
             for pair in pairs
             if (own := pair["factors"].get(factor.key))
         )
@@ -172,10 +201,17 @@ def _repeats(subject: Subject) -> Iterator[Exhibit]:
     labels = [factor.label for factor in subject.rubric.factors]
     shares = {name: [f["raw_agreement"] for f in own["factors"].values()] for name, own in repeats.items()}
     strips = [
-        Strip(subject.rater(name), [Patch(f["value"], percent(f["value"])) for f in found], subject.link(rater=name))
+        Strip(
+            subject.rater(name),
+            [Patch(f["value"], percent(f["value"])) for f in found],
+            subject.link(rater=name),
+        )
         for name, found in shares.items()
     ]
-    rows = ([_name(subject, name), f"{repeats[name]['items']:,}", *map(cell, found)] for name, found in shares.items())
+    rows = (
+        [_name(subject, name), f"{repeats[name]['items']:,}", *map(cell, found)]
+        for name, found in shares.items()
+    )
     yield Exhibit(
         "Each rater's agreement with themselves",
         "How often a rater gave the same answer on meeting an item again. Raters seldom agree with one "
@@ -188,6 +224,9 @@ def _repeats(subject: Subject) -> Iterator[Exhibit]:
 
 def _repeats_by_factor(subject: Subject) -> Iterator[Exhibit]:
     if repeats := subject.report["self_agreement"]:
-        rows = ([_name(subject, name), *(cell(f["alpha"]) for f in own["factors"].values())] for name, own in repeats.items())
+        rows = (
+            [_name(subject, name), *(cell(f["alpha"]) for f in own["factors"].values())]
+            for name, own in repeats.items()
+        )
         table = Table(["Rater", *(factor.label for factor in subject.rubric.factors)], rows)
         yield Exhibit("Alpha between first and second ratings", "Corrected for chance.", table)

@@ -19,18 +19,28 @@ def section(subject: Subject) -> Section:
     first = [name for name in ranked if len(report["mad_by"][name]) <= FEW_LEVELS][:OPEN_ATTRIBUTES]
     crossings = [crossing(subject, each) for each in report["mad_crossed"]]
     folds = [
-        Fold("By the other attributes", [_by_level(subject, name) for name in report["mad_by"] if name not in first]),
-        Fold("By factor within each level", [_within(subject, name) for name in ranked if len(report["factors"]) > 1]),
+        Fold(
+            "By the other attributes",
+            [_by_level(subject, name) for name in report["mad_by"] if name not in first],
+        ),
+        Fold(
+            "By factor within each level",
+            [_within(subject, name) for name in ranked if len(report["factors"]) > 1],
+        ),
         Fold("By two attributes crossed", crossings),
     ]
     kinds = {factor.kind == "ordinal" for factor in subject.rubric.factors}
     lead = [MAD if ordinal else DISTANCE for ordinal in sorted(kinds, reverse=True)]
     if (overall := spread(subject, report["mad"])["value"]) is not None:
-        lead.append(f"Over the whole study {_measure(subject)} is {decimal(overall)}, which the upright lines mark.")
+        lead.append(
+            f"Over the whole study {_measure(subject)} is {decimal(overall)}, which the upright lines mark."
+        )
     lead += [each["message"] for each in report["warnings"] if each["code"] == "crossing_skipped"]
     skipped = [each["message"] for each in report["warnings"] if each["code"] == "attribute_skipped"]
     if skipped:
-        folds[0] = Fold(folds[0].title, [*folds[0].exhibits, Exhibit("Attributes left out", " ".join(skipped))])
+        folds[0] = Fold(
+            folds[0].title, [*folds[0].exhibits, Exhibit("Attributes left out", " ".join(skipped))]
+        )
     return Section(
         "disagreement",
         "Disagreement",
@@ -46,7 +56,12 @@ def attributes(subject: Subject) -> list[str]:
     levels, study = subject.report["mad_by"], subject.study
     return sorted(
         (name for name in levels if len(levels[name]) > 1),
-        key=lambda name: (name != study.risk_attribute, name != study.model_attribute, "sever" not in name.lower(), len(levels[name])),
+        key=lambda name: (
+            name != study.risk_attribute,
+            name != study.model_attribute,
+            "sever" not in name.lower(),
+            len(levels[name]),
+        ),
     )
 
 
@@ -90,12 +105,17 @@ def _linked(figure: Json, url: str) -> Cell:
     return Cell(plain.text, aside, url if figure["value"] is not None else "", plain.reasons)
 
 
-def _plot(title: str, heading: str, measure: str, found: Sequence[tuple[Cell, Json]], overall: float | None) -> Exhibit:
+def _plot(
+    title: str, heading: str, measure: str, found: Sequence[tuple[Cell, Json]], overall: float | None
+) -> Exhibit:
     rows = [Row(name.text, [mark(figure)], name.url, figure["reason"]) for name, figure in found]
     axis = Axis.around([0, *(figure[end] for _, figure in found for end in ("value", "high"))])
     table = Table(
         [heading, measure, "Items"],
-        ([name, cell(figure), f"{figure['items']:,}" if "items" in figure else NONE] for name, figure in found),
+        (
+            [name, cell(figure), f"{figure['items']:,}" if "items" in figure else NONE]
+            for name, figure in found
+        ),
     )
     return Exhibit(title, "", table, interval_plot(rows, axis, reference=overall))
 
@@ -132,7 +152,9 @@ def _within(subject: Subject, attribute: str) -> Exhibit:
         [
             Cell(level, url=subject.link(levels=[(attribute, level)])),
             *(
-                Cell(NONE, reasons=[UNSHARED]) if x is None else Cell(decimal(x), url=subject.link(levels=[(attribute, level)], factor=f.key))
+                Cell(NONE, reasons=[UNSHARED])
+                if x is None
+                else Cell(decimal(x), url=subject.link(levels=[(attribute, level)], factor=f.key))
                 for f, x in zip(factors, row, strict=True)
             ),
         ]
@@ -148,7 +170,9 @@ def _map(columns: Sequence[str], names: Sequence[Cell], values: Sequence[Sequenc
     known = [value for row in values for value in row if value is not None] or [0]
     low, span = min(known), max(max(known) - min(known), max(known) / 2) or 1
     strips = [
-        Strip(name.text, [Patch(None if x is None else (x - low) / span, decimal(x, 2)) for x in row], name.url)
+        Strip(
+            name.text, [Patch(None if x is None else (x - low) / span, decimal(x, 2)) for x in row], name.url
+        )
         for name, row in zip(names, values, strict=True)
     ]
     return heat_map(columns, strips)

@@ -46,7 +46,9 @@ def updates(request: Request, access: Access) -> HttpResponse:
     if shown.figures != context["state"].figures:
         parts.append("figures")
         context |= _figures(access)
-    return HttpResponse("".join(render_to_string(f"report/dashboard.html#{part}", context, request) for part in parts))
+    return HttpResponse(
+        "".join(render_to_string(f"report/dashboard.html#{part}", context, request) for part in parts)
+    )
 
 
 @study_view(Role.ADMIN)

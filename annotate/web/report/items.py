@@ -62,7 +62,11 @@ def behind_figure(request: Request, access: Access) -> HttpResponse:
         "factors": subject.rubric.factors,
         "mean": found.mean,
         "measure": "MAD" if found.is_mad else "label distance",
-        "kept": [(name, value) for name in ("attribute", "level", "rater", "framework") for value in query.getlist(name)],
+        "kept": [
+            (name, value)
+            for name in ("attribute", "level", "rater", "framework")
+            for value in query.getlist(name)
+        ],
     }
     return render(request, "report/items.html", context)
 
@@ -85,7 +89,11 @@ def _subject(study: Study) -> Subject:
 
 def _row(subject: Subject, found: ItemSpread) -> dict[str, Any]:
     frameworks = [
-        {"label": subject.framework(name), "series": subject.series(name) % len(SHAPES), "scores": list(scores)}
+        {
+            "label": subject.framework(name),
+            "series": subject.series(name) % len(SHAPES),
+            "scores": list(scores),
+        }
         for name, scores in groupby(found.scores, lambda score: score.framework)
     ]
     factor = subject.rubric.by_key[found.factor].label

@@ -61,7 +61,11 @@ class ThresholdsForm(forms.Form):
 
     def groups(self) -> list[tuple[str, str, list[forms.BoundField]]]:
         return [
-            ("Wide spread", "Items whose scores lie far apart.", [f for f in self if "surprise" not in f.name]),
+            (
+                "Wide spread",
+                "Items whose scores lie far apart.",
+                [f for f in self if "surprise" not in f.name],
+            ),
             (
                 "Surprise",
                 "Items on which the raters differ in a way that their usual leniency does not explain.",
@@ -82,14 +86,18 @@ def edit(request: Request, access: Access) -> HttpResponse:
         set_thresholds(study=access.study, thresholds=form.thresholds(), actor=request.user)
         messages.success(request, "The thresholds are saved. The queue will follow in a few seconds.")
         return redirect("thresholds", access.study.slug)
-    return render(request, "report/thresholds.html", _preview(access, form), status=422 if form.errors else 200)
+    return render(
+        request, "report/thresholds.html", _preview(access, form), status=422 if form.errors else 200
+    )
 
 
 @study_view(Role.ADMIN)
 @require_safe
 def preview(request: Request, access: Access) -> HttpResponse:
     form = ThresholdsForm(request.GET, access.study)
-    return render(request, "report/thresholds.html#preview", _preview(access, form), status=422 if form.errors else 200)
+    return render(
+        request, "report/thresholds.html#preview", _preview(access, form), status=422 if form.errors else 200
+    )
 
 
 def _preview(access: Access, form: ThresholdsForm) -> dict[str, Any]:
