@@ -12,7 +12,7 @@ from annotate.domain.errors import Invalid
 from annotate.domain.panels import StudyPanel, decode, human_ratings, load_panel
 from annotate.domain.rubric_versions import rubric_of
 from annotate.models import Item, Study
-from annotate.rubrics import Answer
+from annotate.rubrics import format_answer
 from reliability.answers import Answers
 from reliability.arrays import row_means
 from reliability.canonical import canonical
@@ -35,7 +35,7 @@ class Selection:
 class Score:
     rater: str
     framework: str
-    answer: Answer | None
+    answer: str
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,7 @@ class ItemSpreads:
             Score(
                 panel.raters[panel.rater[row]],
                 panel.frameworks[panel.framework[row]],
-                decode(factor, codes[row]),
+                format_answer(decode(factor, codes[row])),
             )
             for row in rows[np.lexsort((panel.rater[rows], codes[rows], panel.framework[rows]))]
         ]

@@ -8,7 +8,7 @@ from annotate.models import Item
 from annotate.reporting.files import current_report
 from tests.support import cast, rated
 
-WORDS = 'name = "W"\n[[factors]]\nkey = "tone"\nkind = "ordinal"\nvalues = ["cold", "mild", "warm"]\ndirection = "none"\n'
+WORDS = 'name = "W"\n[[factors]]\nkey = "tone"\nkind = "ordinal"\nvalues = ["cold", "mild", "warm"]\n'
 STUDIES = {
     "no ratings": (rated.TWO_FACTORS, {"raters": 0}, "No ratings yet"),
     "one rater": (rated.TWO_FACTORS, {"raters": 1}, "Only one person has rated"),
@@ -22,7 +22,7 @@ STUDIES = {
     "many sparse raters": (rated.TWO_FACTORS, {"raters": 24, "items": 120, "per_item": 3}, "crossed REML"),
     "labels": ("relational-stress", {"raters": 4}, "Alpha of each label: Triggers"),
     "labels from one rater": ("relational-stress", {"raters": 1}, "Only one person has rated"),
-    "words with no better end": (WORDS, {"raters": 3}, "+ means higher"),
+    "words with no better end": (WORDS + 'direction = "none"', {"raters": 3}, "+ means higher"),
 }
 
 
