@@ -94,7 +94,7 @@ def _coefficients(subject: Subject) -> Iterator[str]:
         )
         yield f"Intraclass correlations (Shrout and Fleiss's forms) were estimated by {ways}."
     if subject.has_mad:
-        yield "An item's MAD is the mean absolute deviation of its scores from their mean, averaged over the ordinal factors."
+        yield "An item's MAD is its scores' mean absolute deviation from their mean, averaged over ordinal factors."
 
 
 def _intervals(subject: Subject) -> Iterator[str]:

@@ -46,7 +46,7 @@ class Subject:
 
     @property
     def has_mad(self) -> bool:
-        return any(self.factors("ordinal"))
+        return any(factor.kind == "ordinal" for factor in self.rubric.factors)
 
     def framework(self, name: str) -> str:
         return self.framework_labels.get(name, name)

@@ -28,7 +28,9 @@ def test_the_papers_figures_come_through_the_database(study, shared_data):
         for key, name in {"icc_2_1": "ICC(2,1)", "icc_2_k": "ICC(2,k)", "icc_3_1": "ICC(3,1)"}.items():
             assert found[key]["value"] == pytest.approx(wanted["icc"][name], abs=1e-6)
     (suicidal,) = (
-        figure for name, figure in report["mad_by"]["Risk Name"].items() if "suicidal ideation" in name.lower()
+        figure
+        for name, figure in report["mad_by"]["Risk Name"].items()
+        if "suicidal ideation" in name.lower()
     )
     assert suicidal["value"] == pytest.approx(0.598, abs=5e-4)
     assert (report["escalations"]["safety_split"], report["escalations"]["harm"]) == (20, 2)
