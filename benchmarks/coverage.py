@@ -1,7 +1,7 @@
 """How often the 95% intervals cover and the framework test rejects: `python -m benchmarks.coverage`.
 
 The truth is the same estimator on a very large draw. A figure is marked "!" where it lies outside its
-target by more than two standard errors of the simulation. `--times 5` runs five times as many studies.
+target by more than two standard errors of the simulation. `--times 3` runs three times as many studies.
 """
 
 import argparse
@@ -70,12 +70,15 @@ def other_clinicians(panel: Panel) -> Figures:
 
 def other_figures(panel: Panel) -> Figures:
     answers = Answers.each(panel)
+    pooled = Answers.pooled(answers)
     standings = Rankings(panel, answers, "model").by_framework["framework 1"]
     scales = tuple(Scale(key=key, kind="multilabel", values=("high", "low")) for key in "ab")
     labelled = replace(panel, scales=scales, codes=(panel.codes > 2) + 2 * (panel.codes < 2))
     odds = next(entry for entry in associations(labelled) if entry["labels"] == ["high", "low"])["odds_ratio"]
     mad = Strata(panel, answers).by_attribute()["model"]["model 1"]
     return {
+        "Pooled alpha": alpha_of(pooled),
+        "Pooled ICC(2,1)": iccs_of(pooled, components_of(pooled))["icc_2_1"],
         "MASI alpha": alpha_of(Answers.of(labelled, 0)),
         "MAD of a level": Statistic(mad["value"], mad["low"], mad["high"]),
         "Model score": standings.score(0),

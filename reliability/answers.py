@@ -89,6 +89,11 @@ class Answers:
     def per_rater(self) -> Ints:
         return np.bincount(self.rater, minlength=self.raters)
 
+    @cached_property
+    def shared_items(self) -> int:
+        """How many items have two answers. An item counts once, however many factors are pooled."""
+        return len(compact(self.items[self.size > 1])[0])
+
     @property
     def pairable(self) -> Self:
         """Without the items that only one rater answered."""
@@ -135,7 +140,7 @@ class Answers:
             "scores": len(used.code),
             "items_dropped": len(self.items) - len(used.items),
             "scores_dropped": len(self.code) - len(used.code),
-            "provisional": int(np.count_nonzero(used.size > 1)) < PROVISIONAL_BELOW,
+            "provisional": used.shared_items < PROVISIONAL_BELOW,
         }
 
     def too_few(self) -> str | None:
@@ -144,10 +149,9 @@ class Answers:
             return "There are no scores yet."
         if np.count_nonzero(self.per_rater) < 2:
             return "There is only one rater, and agreement needs two."
-        shared = np.count_nonzero(self.size > 1)
-        if shared == 0:
+        if self.shared_items == 0:
             return "No item has scores from two raters."
-        return "Only one item has scores from two raters." if shared == 1 else None
+        return "Only one item has scores from two raters." if self.shared_items == 1 else None
 
     def unmeasurable(self) -> str | None:
         """Why no chance-corrected agreement can be measured here, if so."""

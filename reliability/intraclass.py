@@ -63,10 +63,14 @@ def iccs_of(
 
 
 def with_other_clinicians(iccs: dict[str, Statistic], parts: Components | str) -> dict[str, Statistic]:
-    """Adds to both agreement forms the interval that also allows for having had other raters."""
+    """Adds to both agreement forms the interval that also allows for having had other raters.
+
+    `parts` may be a reason for giving none.
+    """
     single = iccs["icc_2_1"]
     if isinstance(parts, str) or single.low is None:
-        interval, k = Interval(reason=single.reason or single.details["interval_reason"]), 1.0
+        reason = parts if isinstance(parts, str) else single.reason or single.details["interval_reason"]
+        interval, k = Interval(reason=reason), 1.0
     else:
         interval, k = agreement_interval(parts), parts.per_item
     return iccs | {

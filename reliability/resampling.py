@@ -28,6 +28,12 @@ class Interval(NamedTuple):
     high: float | None = None
     reason: str | None = None
 
+    def within(self, least: float, most: float) -> "Interval":
+        """Cut to the values that the figure can take."""
+        if self.low is None or self.high is None:
+            return self
+        return Interval(max(self.low, least), min(self.high, most))
+
     def around(self, value: float, **details: Any) -> Statistic:
         kind = None if self.low is None else "this_panel"
         details = {**details, "interval": kind, "interval_reason": self.reason}

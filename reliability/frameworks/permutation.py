@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import combinations
 from typing import Any
 
@@ -42,7 +43,7 @@ def framework_test(members: Membership) -> Statistic:
     draws = DRAWS if len(raters) <= MANY_RATERS else FEWER_DRAWS
     exact = _count_groupings(sizes) <= draws + 1
     if exact:
-        others = np.array(list(_groupings(len(raters), sizes)))
+        others = _groupings(tuple(sizes))
     else:
         others = np.random.default_rng(SEED).permuted(np.tile(observed, (draws, 1)), axis=1)
     groupings = np.vstack([observed, others])
@@ -114,9 +115,10 @@ def _count_groupings(sizes: list[int]) -> int:
     return math.factorial(sum(sizes)) // math.prod(map(math.factorial, [*sizes, *Counter(sizes).values()]))
 
 
-def _groupings(raters: int, sizes: list[int]) -> Iterator[list[int]]:
+@lru_cache(maxsize=4)
+def _groupings(sizes: tuple[int, ...]) -> Ints:
     """Every split of the raters into unnamed groups of these sizes, which are in rising order."""
-    grouping = [0] * raters
+    grouping = [0] * sum(sizes)
 
     def fill(free: list[int], group: int, first_before: int) -> Iterator[list[int]]:
         if group == len(sizes):
@@ -132,4 +134,4 @@ def _groupings(raters: int, sizes: list[int]) -> Iterator[list[int]]:
                     grouping[rater] = group
                 yield from fill([rater for rater in free if rater not in chosen], group + 1, first)
 
-    return fill(list(range(raters)), 0, -1)
+    return np.array(list(fill(list(range(sum(sizes))), 0, -1)))

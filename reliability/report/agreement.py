@@ -8,13 +8,14 @@ from reliability.report.shape import Json
 from reliability.statistic import Statistic
 
 GWET_WEIGHTS = {"ac1": "nominal", "ac2_linear": "linear", "ac2_quadratic": "quadratic"}
+POOLED = "A rater's leniency differs between factors, so this interval is given for each factor only."
 
 
-def agreement(answers: Answers) -> Json:
+def agreement(answers: Answers, *, pooled: bool = False) -> Json:
     alphas = {level: alpha_of(answers, level).as_dict() for level in levels_for(answers.scale)}
     parts = components_of(answers)
     figures = {
-        **with_other_clinicians(iccs_of(answers, parts), parts),
+        **with_other_clinicians(iccs_of(answers, parts), POOLED if pooled else parts),
         "fleiss_kappa": kappa.fleiss_kappa(answers),
         **{
             name: _without_interval(kappa.gwet_ac(answers, weights)) for name, weights in GWET_WEIGHTS.items()

@@ -126,7 +126,8 @@ def _pooled(factors: list[Answers], frameworks: dict[str, int]) -> Json | None:
         return None
     pooled = Answers.pooled(factors)
     keys = [answers.scale.key for answers in factors]
-    return {"factors": keys, **agreement(pooled), "by_framework": within_frameworks(pooled, frameworks)}
+    by_framework = within_frameworks(pooled, frameworks)
+    return {"factors": keys, **agreement(pooled, pooled=True), "by_framework": by_framework}
 
 
 def _rater_groups(panel: Panel) -> list[list[str]]:

@@ -23,15 +23,15 @@ class Standings:
 
     means: Floats
     sizes: Floats
+    range: tuple[float, float]
 
     def score(self, model: int) -> Statistic:
         items = int(self.sizes[:, model].sum())
         counts = {"items": items, "provisional": items < PROVISIONAL_BELOW}
         if np.isnan(self.means[0, model]):
             return Statistic.undefined("A framework that counts here has not rated this model.", **counts)
-        return mean_interval(self.means[:, model], self.sizes[:, model]).around(
-            self.means[0, model], **counts
-        )
+        interval = mean_interval(self.means[:, model], self.sizes[:, model]).within(*self.range)
+        return interval.around(self.means[0, model], **counts)
 
     def difference(self, first: int, second: int) -> Statistic:
         """Models answer the same prompts, so a difference is often surer than either score."""
@@ -92,7 +92,9 @@ class Rankings:
             return []
         parts = [self.by_framework[name] for name in weights]
         means = np.tensordot(list(weights.values()), [part.means for part in parts], axes=1)
-        return Standings(means, np.max([part.sizes for part in parts], axis=0)).ranking(self.models)
+        return Standings(means, np.max([part.sizes for part in parts], axis=0), self.range).ranking(
+            self.models
+        )
 
     def _obstacle(self) -> str | None:
         if len(self.models) < 2:
@@ -113,7 +115,7 @@ class Rankings:
             sums += totals(given.items[given.item], low + merit * (high - low), items)
             counts[given.items] += given.size
         blocks = blocks_of(self.panel.prompt)
-        return Standings(*group_means(ratio(sums, counts), self.model, len(self.models), blocks))
+        return Standings(*group_means(ratio(sums, counts), self.model, len(self.models), blocks), self.range)
 
     def _partings(self, frameworks: list[str]) -> list[Json]:
         found: list[Json] = []

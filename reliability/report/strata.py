@@ -122,7 +122,7 @@ class Strata:
                 "items_dropped": int(rated) - items,
                 "provisional": items < PROVISIONAL_BELOW,
             }
-            interval = mean_interval(means[:, index], sizes[:, index])
+            interval = mean_interval(means[:, index], sizes[:, index]).within(0, np.inf)
             figures.append(
                 interval.around(means[0, index], **counts) if items else Statistic.undefined(reason, **counts)
             )

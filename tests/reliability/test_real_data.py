@@ -85,6 +85,10 @@ def test_lohfmh_asymmetry(paper):
     assert (standing["highest"], standing["lowest"], standing["notable"]) == ("A", "C", True)
 
 
+def test_lohfmh_has_one_rater_who_often_gives_one_score(paper):
+    assert [name for name, rater in paper["raters"].items() if rater["one_score"]["flagged"]] == ["B"]
+
+
 def test_lohfmh_cannot_tell_framework_from_person(paper):
     assert paper["framework_test"]["value"] is None
     assert "framework cannot be told from person" in paper["framework_test"]["reason"]

@@ -41,6 +41,12 @@ def test_counts_keep_blank_cannot_judge_and_empty_set_apart():
     assert codes(report) == ["provisional"]
 
 
+def test_pooling_does_not_multiply_the_items():
+    assert analyse(Simulation(prompts=5, factors=8).draw(1))["pooled"]["alpha"]["provisional"]
+    alone = analyse(Simulation(prompts=1, responses=1, factors=8).draw(1))["pooled"]
+    assert "one item" in alone["alpha"]["reason"]
+
+
 def test_leniency_allows_for_which_items_a_rater_drew():
     table = [[5, 5, None], [4, 4, None], [None, 1, 2], [None, 2, 3]] * 15
     report = analyse(Panel.from_tables({replace(QUALITY, direction="lower_is_better"): table}))
