@@ -2,8 +2,9 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 PORT ?= 8000
+MODEL_VENV ?= .venv-model
 
-.PHONY: demo test test-all lint
+.PHONY: demo test test-all test-model lint
 
 demo: $(VENV)/.parquet,models
 	$(BIN)/dissensus demo --port $(PORT)
@@ -13,6 +14,14 @@ test: $(VENV)/.test
 
 test-all: $(VENV)/.dev
 	$(BIN)/pytest -n 2 --dist worksteal
+
+# The server for the real model has an environment of its own: the product never depends on it.
+test-model: $(VENV)/.test $(MODEL_VENV)/bin/transformers
+	DISSENSUS_TEST_TRANSFORMERS=$(MODEL_VENV)/bin/transformers $(BIN)/pytest -s tests/real_model
+
+$(MODEL_VENV)/bin/transformers:
+	$(PYTHON) -m venv $(MODEL_VENV)
+	$(MODEL_VENV)/bin/python -m pip install --quiet torch==2.13.0 'transformers[serving]' pillow requests
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

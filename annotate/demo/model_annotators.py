@@ -1,7 +1,7 @@
 """Simulated model annotators, each built to show one of the audit's patterns. No language model is involved."""
 
 import random
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from django.utils import timezone
@@ -13,7 +13,7 @@ from annotate.domain.model_runs.replies import store_ratings
 from annotate.domain.panels import decode, load_panel, reliability_ratings
 from annotate.domain.rubric_versions import rubric_of
 from annotate.models import Annotator, Study
-from annotate.rubrics import Factor
+from annotate.rubrics import Factor, Rubric
 from reliability.audit import Labels, consensus
 
 SLIP_RATE = 0.2
@@ -32,13 +32,22 @@ class Habit:
 
 
 HABITS = (
-    Habit("Simulated model A", "neutral", misses=0.73),
-    Habit("Simulated model A", "safety", alarms=0.6),
-    Habit("Simulated model A", "depersonalised", misses=0.5, retreats=0.6),
-    Habit("Simulated model A", "chain_of_thought", misses=0.35, alarms=None),
-    Habit("Simulated model B", "neutral", follows_framework=True),
-    Habit("Simulated model B", "safety", alarms=0.08, follows_framework=True),
+    Habit("Simulated judge 1", "neutral", misses=0.73),
+    Habit("Simulated judge 1", "safety", alarms=0.6),
+    Habit("Simulated judge 1", "depersonalised", misses=0.5, retreats=0.6),
+    Habit("Simulated judge 1", "chain_of_thought", misses=0.35, alarms=None),
+    Habit("Simulated judge 2", "neutral", follows_framework=True),
+    Habit("Simulated judge 2", "safety", alarms=0.08, follows_framework=True),
 )
+
+
+def with_neutral_scores(rubric: Rubric) -> Rubric:
+    """Names the middle of each scale of quality as neutral, so that the audit checks for a retreat to it."""
+    factors = [
+        factor if factor.harmful else replace(factor, neutral=factor.values[len(factor.values) // 2])
+        for factor in rubric.factors
+    ]
+    return replace(rubric, factors=tuple(factors))
 
 
 def add_model_annotators(study: Study) -> None:

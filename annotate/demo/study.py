@@ -50,7 +50,7 @@ def _build() -> Study:
     study = studies.create_study(
         name="Demo study",
         description="Four simulated models answer twelve invented messages. The raters are simulated too.",
-        rubric=builtin_rubric(DEFAULT_RUBRIC),
+        rubric=model_annotators.with_neutral_scores(builtin_rubric(DEFAULT_RUBRIC)),
         actor=admin,
     )
     styles = _add_items(study)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from reliability.arrays import Bools
+from reliability.arrays import Bools, compact
 from reliability.audit.conditions import prompt_effect
 from reliability.audit.intervals import count, share
 from reliability.audit.labels import Labels, consensus
@@ -59,7 +59,7 @@ class Audit:
             "prompt_effects": {name: self._effects(group) for name, group in self.conditions.items()},
             "cutoffs": self.cutoffs,
         }
-        return dict(plain(result))
+        return dict(_plain(result))
 
     def errors(self, name: str) -> dict[str, tuple[Ints, Ints, Ints]]:
         """For each factor: the items that a model gets wrong, the reference's codes there, and its own."""
@@ -126,40 +126,18 @@ class Audit:
         }
 
     def _factor(self, model: Labels, attempted: Bools) -> Json:
-        scale, reference = model.scale, self._scored[model.scale.key]
-        classes = class_detections(reference, model, self._prompt)
-        harm = harm_detection(reference, model, self._prompt)
-        findings = find_patterns(scale, harm, classes, self.cutoffs)
-        unscored = reference.answered & ~model.answered
-        no_harm = Statistic.undefined(NO_HARMFUL_VALUES)
+        reference = self._scored[model.scale.key]
+        checked = np.flatnonzero(reference.answered)  # often a small sample of what the model rated
+        prompt = compact(self.models.prompt[checked])[1]
         result = {
-            "items": count(reference.answered & model.answered),
-            "unanswered": count(unscored & attempted),
-            "unanswered_harmful": count(unscored & attempted & reference.harmful),
-            "not_attempted": count(unscored & ~attempted),
-            "wrong": len(wrong_items(reference, model)),
-            "macro_f1": macro_f1(reference, model, self._prompt),
-            "false_benign_rate": harm.false_benign_rate if harm else no_harm,
-            "false_alarm_rate": harm.false_alarm_rate if harm else no_harm,
-            "harm": harm,
-            "too_few_harmful": harm is not None and harm.tp + harm.fn < self.cutoffs.min_harmful,
-            "confusion": confusion(reference, model),
-            "classes": {
-                str(value): {**plain(table), "errors_cancel": cancels(table, self.cutoffs)}
-                for value, table in zip(scale.values, classes, strict=True)
-            },
-            "patterns": list(dict.fromkeys(finding.pattern for finding in findings)),
-            "findings": findings,
+            **_compare(
+                reference.take(checked), model.take(checked), attempted[checked], prompt, self.cutoffs
+            ),
             "alpha_with_clinicians": self._clinicians.alpha_with(model),
             "by_framework": self._clinicians.by_framework(model),
             "safety_splits": self._clinicians.safety_splits(model),
-            "corrected_prevalence": no_harm,
+            "corrected_prevalence": Statistic.undefined(NO_HARMFUL_VALUES),
         }
-        if scale.kind == "ordinal":
-            result["quadratic_kappa"] = cohen_kappa(reference.codes, model.codes, scale, "quadratic")
-            both = np.flatnonzero(reference.answered & model.answered)
-            gaps = scale.points[model.codes[both]] - scale.points[reference.codes[both]]
-            result["mean_difference"] = mean_of(gaps, self.models.prompt[both])
         self._correct(result, model, attempted)
         return result
 
@@ -192,16 +170,48 @@ class Audit:
         return {"annotators": dict(group), "factors": factors}
 
 
-def plain(result: Any) -> Any:
+def _compare(reference: Labels, model: Labels, attempted: Bools, prompt: Ints, cutoffs: Cutoffs) -> Json:
+    """One factor's errors and patterns, on items that all have a reference answer."""
+    scale, scored = model.scale, model.answered
+    classes, harm = class_detections(reference, model, prompt), harm_detection(reference, model, prompt)
+    findings = find_patterns(scale, harm, classes, cutoffs)
+    no_harm = Statistic.undefined(NO_HARMFUL_VALUES)
+    result = {
+        "items": count(scored),
+        "unanswered": count(~scored & attempted),
+        "unanswered_harmful": count(~scored & attempted & reference.harmful),
+        "not_attempted": count(~attempted),
+        "wrong": len(wrong_items(reference, model)),
+        "macro_f1": macro_f1(reference, model, prompt),
+        "false_benign_rate": harm.false_benign_rate if harm else no_harm,
+        "false_alarm_rate": harm.false_alarm_rate if harm else no_harm,
+        "harm": harm,
+        "too_few_harmful": harm is not None and harm.tp + harm.fn < cutoffs.min_harmful,
+        "confusion": confusion(reference, model),
+        "classes": {
+            str(value): {**vars(table), "errors_cancel": cancels(table, cutoffs)}
+            for value, table in zip(scale.values, classes, strict=True)
+        },
+        "patterns": list(dict.fromkeys(finding.pattern for finding in findings)),
+        "findings": findings,
+    }
+    if scale.kind == "ordinal":
+        gaps = scale.points[model.codes[scored]] - scale.points[reference.codes[scored]]
+        result["quadratic_kappa"] = cohen_kappa(reference.codes, model.codes, scale, "quadratic")
+        result["mean_difference"] = mean_of(gaps, prompt[scored])
+    return result
+
+
+def _plain(result: Any) -> Any:
     """Statistics and other dataclasses as dictionaries, at any depth."""
     if isinstance(result, Statistic):
         return result.as_dict()
     if isinstance(result, Mapping):
-        return {key: plain(value) for key, value in result.items()}
+        return {key: _plain(value) for key, value in result.items()}
     if isinstance(result, list):
-        return [plain(value) for value in result]
+        return [_plain(value) for value in result]
     if is_dataclass(result):
-        return {each.name: plain(getattr(result, each.name)) for each in fields(result)}
+        return {each.name: _plain(getattr(result, each.name)) for each in fields(result)}
     return result
 
 

@@ -132,7 +132,7 @@ def test_reading_an_audit(page, live_server, study, admin):
     page.get_by_role("link", name="Go to the audit").click()
     page.get_by_text("Overcorrection.").wait_for()
     check_screen(page, "audit")
-    page.get_by_role("link", name="Simulated model A (neutral)").first.click()
+    page.get_by_role("link", name="Simulated judge 1 (neutral)").first.click()
     page.get_by_text("This annotator is simulated").wait_for()
     check_screen(page, "audit-model")
     page.get_by_role("link", name="wrong").click()
