@@ -10,7 +10,7 @@ from annotate.domain.items import build_item, digest, register_attributes
 from annotate.domain.model_runs.requests import Request
 from annotate.domain.ratings import validate
 from annotate.domain.rubric_versions import rubric_of
-from annotate.models import Annotator, Job, ModelReply, ModelRun, Rating
+from annotate.models import Annotator, Declaration, Job, ModelReply, ModelRun, Rating
 from annotate.rubrics import Answers
 
 Result = llm.Completion | llm.RequestFailed
@@ -89,12 +89,12 @@ def _make_room(reply: ModelReply) -> bool:
 
 
 def _add_rating(run: ModelRun, reply: ModelReply, answers: Answers) -> int:
-    annotator = Annotator.objects.only("declaration").get(pk=run.instruments[reply.instrument]["annotator"])
+    annotator_id = run.instruments[reply.instrument]["annotator"]
     rating = Rating.objects.create(
         study=run.study,
         item_id=run.inputs[reply.input],
-        annotator=annotator,
-        declaration=annotator.declaration,
+        annotator_id=annotator_id,
+        declaration=Declaration.objects.filter(annotator=annotator_id).latest("pk"),
         rubric_number=run.rubric_number,
         answers=answers,
         rated_at=reply.received_at,

@@ -67,7 +67,7 @@ def _to_rate(run: ModelRun, start: int, item_ids: list[int]) -> Iterator[Request
         *Rating.objects.filter(**theirs).values_list("annotator", "item"),
     }
     rows = Item.objects.filter(pk__in=item_ids).values("pk", *TEXT_FIELDS)
-    texts = {row["pk"]: {name: row[name] for name in TEXT_FIELDS} for row in rows}  # type: ignore[literal-required]
+    texts = {row["pk"]: {name: row[name] for name in TEXT_FIELDS} for row in rows}
     for place, item_id in enumerate(item_ids, start):
         for index, instrument in enumerate(run.instruments):
             if item_id in texts and (instrument["annotator"], item_id) not in settled:
