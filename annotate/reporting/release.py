@@ -1,8 +1,9 @@
 """The report that goes into a release bundle."""
 
 from annotate.domain.analysis import Analysis
-from annotate.domain.errors import Conflict
+from annotate.reporting.files import write_report
+from annotate.reporting.subject import Subject
 
 
 def render_report(analysis: Analysis) -> str:
-    raise Conflict("This version cannot write the HTML report that a bundle needs.")
+    return write_report(Subject.of(analysis.study, analysis.report, with_names=False), "html")
