@@ -23,8 +23,9 @@ def main() -> None:
     app.set_default()
     if hasattr(os, "nice"):
         os.nice(5)  # a rater's save comes before a recompute
-    threads = 4 + 4 * settings.JOBS_AT_ONCE
-    worker = app.WorkController(pool_cls="threads", concurrency=threads, without_heartbeat=True)
+    worker = app.WorkController(
+        pool_cls="threads", concurrency=settings.EMBEDDED_THREADS, without_heartbeat=True
+    )
     EmbeddedService(app, thread=True, scheduler_cls=Scheduler).start()
     worker.start()
 

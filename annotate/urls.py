@@ -2,7 +2,7 @@ from django.conf import settings
 from django.urls import include, path
 
 from annotate.api import errors as api_errors
-from annotate.web import demo, errors, home, tokens
+from annotate.web import demo, errors, home, operations, tokens
 from annotate.web.people import joining
 
 # Each of these lives under /studies/<slug>/.
@@ -24,6 +24,9 @@ study_patterns = [
 urlpatterns = [
     *(demo.urlpatterns if settings.DEMO else []),
     path("", home.home, name="home"),
+    path("healthz", operations.health, name="health"),
+    path("status/", operations.status, name="status"),
+    path("status/jobs/<int:job_id>/retry/", operations.retry, name="retry_job"),
     path("studies/", home.home, name="studies"),
     path("new-study/", home.new_study, name="new_study"),
     path("join/<slug:token>/", joining.join, name="join"),

@@ -1,12 +1,13 @@
-"""Preparing the database, and the two kinds of transaction."""
+"""Preparing the database, filling a table, and the two kinds of transaction."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from django.conf import settings
 from django.core.management import call_command
 from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.recorder import MigrationRecorder
 from filelock import FileLock
 
 from annotate.domain.errors import Conflict
@@ -15,16 +16,38 @@ from annotate.models import Study
 
 def prepare_database(*, upgrade: bool = False) -> None:
     """Migrate SQLite or an empty database. Other processes may share PostgreSQL, so it needs `upgrade`."""
-    executor = MigrationExecutor(connection)
-    applied = executor.loader.applied_migrations
-    if any(key[0] == "annotate" and key not in executor.loader.graph.nodes for key in applied):
-        raise Conflict("This database was written by a newer Dissensus. Install that version.")
-    if not executor.migration_plan(executor.loader.graph.leaf_nodes()):
+    if is_up_to_date():
         return
-    if applied and connection.vendor != "sqlite" and not upgrade:
+    if applied_migrations() and connection.vendor != "sqlite" and not upgrade:
         raise Conflict("The database is from an older Dissensus. Back it up, then run `dissensus upgrade`.")
     with FileLock(settings.HOME / "migrate.lock"):
         call_command("migrate", interactive=False, verbosity=0, skip_checks=True)
+
+
+def is_up_to_date() -> bool:
+    executor = MigrationExecutor(connection)
+    graph = executor.loader.graph
+    if any(key[0] == "annotate" and key not in graph.nodes for key in executor.loader.applied_migrations):
+        raise Conflict("This database was written by a newer Dissensus. Install that version.")
+    return not executor.migration_plan(graph.leaf_nodes())
+
+
+def applied_migrations() -> list[tuple[str, str]]:
+    return sorted(MigrationRecorder(connection).applied_migrations())
+
+
+def insert_many(table: str, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """The fastest way in, for values that are ready for the database."""
+    quote = connection.ops.quote_name
+    target = f"{quote(table)} ({', '.join(map(quote, columns))})"
+    with connection.cursor() as cursor, connection.wrap_database_errors:
+        if connection.vendor == "sqlite":
+            marks = ", ".join("?" * len(columns))
+            connection.connection.executemany(f"INSERT INTO {target} VALUES ({marks})", rows)
+        else:
+            with cursor.copy(f"COPY {target} FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row(row)
 
 
 @contextmanager

@@ -37,7 +37,12 @@ def submit(job: Job) -> None:
     """Hand a draft to the workers, or try a failed or cancelled job again."""
     waiting = [Job.State.DRAFT, Job.State.FAILED, Job.State.CANCELLED]
     Job.objects.filter(pk=job.pk, state__in=waiting, in_background=True).update(
-        state=Job.State.PENDING, error="", interruptions=0, sent_at=None, finished_at=None
+        state=Job.State.PENDING,
+        error="",
+        interruptions=0,
+        sent_at=None,
+        heartbeat_at=timezone.now(),
+        finished_at=None,
     )
     job.refresh_from_db()
 
@@ -113,7 +118,8 @@ def report_progress(job: Job, done: int, total: int | None = None) -> None:
 def finish(job: Job, error: str = "") -> None:
     """Work that must end together with its last write calls this inside that transaction."""
     state = Job.State.FAILED if error else Job.State.DONE
-    _while_ours(job).update(state=state, error=error, result=job.result, finished_at=timezone.now())
+    if _while_ours(job).update(state=state, error=error, result=job.result, finished_at=timezone.now()):
+        logger.info("Job ended", extra={"facts": {"job": job.pk, "kind": job.kind, "state": state}})
 
 
 def _while_ours(job: Job) -> QuerySet[Job]:
@@ -121,6 +127,7 @@ def _while_ours(job: Job) -> QuerySet[Job]:
 
 
 def _recover(job: Job) -> None:
+    logger.warning("Job %s lost its worker", job.pk)
     if job.in_background and job.interruptions + 1 < MAX_INTERRUPTIONS:
         _while_ours(job).update(state=Job.State.PENDING, sent_at=None, interruptions=F("interruptions") + 1)
     else:

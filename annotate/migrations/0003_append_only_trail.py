@@ -15,7 +15,7 @@ _STATEMENTS = {
         for change in ("update", "delete")
     ],
     "postgresql": [
-        "CREATE FUNCTION trail_refuses() RETURNS trigger LANGUAGE plpgsql"
+        "CREATE OR REPLACE FUNCTION trail_refuses() RETURNS trigger LANGUAGE plpgsql"
         f" AS $$ BEGIN RAISE integrity_constraint_violation USING MESSAGE = '{_MESSAGE}'; END $$",
         *(
             f"CREATE TRIGGER trail_refuses_{change} BEFORE {change} ON annotate_auditevent"

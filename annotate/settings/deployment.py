@@ -1,18 +1,28 @@
-"""What differs between installations: the data folder, the database and the secret."""
+"""What differs between installations: the data folder, the database, the secret and the log."""
 
 import os
 import secrets
 from typing import Any
 
 import dj_database_url
+from django.core.exceptions import ImproperlyConfigured
 from filelock import FileLock
 
 from annotate.home import data_folder
+from annotate.llm.endpoints import EndpointError, configured_endpoints
 from annotate.settings.environment import required, secret_keys
+from annotate.settings.workers import EMBEDDED_THREADS, JOBS_AT_ONCE
 
 HOME = data_folder()
-HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
+try:
+    HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
+except OSError as _error:
+    raise ImproperlyConfigured(
+        f"DISSENSUS_HOME must be a folder that this user can write: {_error}"
+    ) from None
 DEMO = os.environ.get("DISSENSUS_DEMO") == "1"
+if DEMO and (os.environ.get("DISSENSUS_URL") or os.environ.get("DATABASE_URL")):
+    raise ImproperlyConfigured("DISSENSUS_DEMO lets anyone sign in. Unset it, and use `dissensus demo`.")
 DEBUG = False
 
 
@@ -29,11 +39,31 @@ def _secret_key() -> str:
         return path.read_text()
 
 
+def _postgresql(url: str) -> dict[str, Any]:
+    try:
+        database = dict(dj_database_url.parse(url))
+    except ValueError:
+        database = {}
+    if database.get("ENGINE") != "django.db.backends.postgresql" or not database["NAME"]:
+        raise ImproperlyConfigured(
+            "DATABASE_URL must look like postgresql://user:password@host:5432/name, "
+            "with any of / ? # @ in the password percent-encoded."
+        )
+    pool = {
+        "min_size": 1,
+        # It grows on demand. The embedded worker needs most: one for each thread, and two more for each job.
+        "max_size": EMBEDDED_THREADS + 6 * JOBS_AT_ONCE,
+        "timeout": 5,
+        "reconnect_timeout": 5,  # or its pauses would double all through an outage, and outlast it
+    }
+    # Without the last two, a server that vanishes would keep a thread waiting for hours.
+    options = {"pool": pool, "connect_timeout": 5, "tcp_user_timeout": 30_000, "keepalives_idle": 20}
+    return database | {"ENGINE": "annotate.postgresql", "OPTIONS": options | database.get("OPTIONS", {})}
+
+
 def _database() -> dict[str, Any]:
-    if url := os.environ.get("DATABASE_URL"):
-        database = dict(dj_database_url.parse(url, conn_health_checks=True))
-        options = {"connect_timeout": 5, "pool": {"min_size": 1, "max_size": 20, "timeout": 5}}
-        return database | {"OPTIONS": options | dj_database_url.parse(url).get("OPTIONS", {})}
+    if url := os.environ.get("DATABASE_URL", "").strip():
+        return _postgresql(url)
     return {
         "ENGINE": "django.db.backends.sqlite3",
         "NAME": HOME / "dissensus.sqlite3",
@@ -60,10 +90,25 @@ CACHES = {
     }
 }
 
+_LOG_LEVEL = os.environ.get("DISSENSUS_LOG_LEVEL", "").strip().upper() or "WARNING"
+if _LOG_LEVEL not in ("INFO", "WARNING", "ERROR"):
+    raise ImproperlyConfigured("DISSENSUS_LOG_LEVEL must be info, warning or error.")
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "handlers": {"console": {"class": "logging.StreamHandler"}},
-    "root": {"handlers": ["console"], "level": "WARNING"},
-    "loggers": {"django.request": {"level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
+    "formatters": {"json": {"()": "annotate.logs.JsonFormatter"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "json"}},
+    "root": {"handlers": ["console"], "level": "ERROR" if _LOG_LEVEL == "ERROR" else "WARNING"},
+    "loggers": {
+        "annotate": {"level": _LOG_LEVEL},
+        "django": {"handlers": [], "level": "NOTSET"},
+        "django.request": {"level": "ERROR"},
+        "gunicorn.error": {"handlers": [], "propagate": True, "level": "WARNING"},
+        "waitress.queue": {"level": "ERROR"},
+    },
 }
+
+try:
+    configured_endpoints()
+except EndpointError as _error:
+    raise ImproperlyConfigured(str(_error)) from None

@@ -2,9 +2,16 @@
 
 import os
 
-REDIS_URL = os.environ.get("REDIS_URL", "")
+from django.core.exceptions import ImproperlyConfigured
+
+from annotate.settings.environment import whole_number
+
+REDIS_URL = os.environ.get("REDIS_URL", "").strip()
+if REDIS_URL and not REDIS_URL.startswith(("redis://", "rediss://", "redis+socket://")):
+    raise ImproperlyConfigured("REDIS_URL must look like redis://:password@host:6379/0.")
 # How many jobs of one kind run at once, so that they cannot take every worker thread.
-JOBS_AT_ONCE = int(os.environ.get("DISSENSUS_JOBS_AT_ONCE", "3"))
+JOBS_AT_ONCE = whole_number("DISSENSUS_JOBS_AT_ONCE", 3)
+EMBEDDED_THREADS = 4 + 4 * JOBS_AT_ONCE
 
 CELERY_BROKER_URL = REDIS_URL or "memory://localhost/"
 CELERY_BROKER_TRANSPORT_OPTIONS = (
@@ -25,7 +32,7 @@ CELERY_TASK_QUEUES: dict[str, dict[str, str]] = {
     name: {"exchange": name, "routing_key": name} for name in ("statistics", "files", "models")
 }
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
-CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+CELERY_WORKER_CANCEL_LONG_RUNNING_TASKS_ON_CONNECTION_LOSS = False  # a job needs no broker once begun
 # The in-memory transport stalls for two seconds whenever a prefetch limit is reached.
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1 if REDIS_URL else 0
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"  # keeps no file

@@ -9,7 +9,7 @@ from django.conf import settings
 from django.db import DatabaseError, InterfaceError, connection, models
 from filelock import FileLock, Timeout
 
-from annotate.domain.database import writing
+from annotate.domain.database import insert_many, writing
 from annotate.domain.errors import Conflict
 from annotate.models import Annotator, Item, Job, Rating, Study
 
@@ -72,18 +72,8 @@ def insert_rows(template: models.Model, names: Sequence[str], rows: list[tuple[A
     """
     fixed = [f for f in template._meta.concrete_fields if not f.primary_key and f.column not in names]
     tail = tuple(field.get_db_prep_save(getattr(template, field.attname), connection) for field in fixed)
-    columns = [*names, *(field.column for field in fixed)]
-    target = f"{template._meta.db_table} ({', '.join(map(connection.ops.quote_name, map(str, columns)))})"
-    with connection.cursor() as cursor, connection.wrap_database_errors:
-        if connection.vendor == "sqlite":
-            marks = ", ".join("?" * len(columns))
-            connection.connection.executemany(
-                f"INSERT INTO {target} VALUES ({marks})", [row + tail for row in rows]
-            )
-        else:
-            with cursor.copy(f"COPY {target} FROM STDIN") as copy:
-                for row in rows:
-                    copy.write_row(row + tail)
+    columns = [*names, *(str(field.column) for field in fixed)]
+    insert_many(template._meta.db_table, columns, (row + tail for row in rows))
 
 
 def _acquire(study: Study, file_lock: Any) -> bool:
