@@ -1,6 +1,7 @@
 from django.urls import include, path
 
 from annotate.api import (
+    audit,
     documents,
     exports,
     imports,
@@ -34,6 +35,7 @@ study_patterns = [
     path("assignments/<int:assignment_id>/skip/", ratings.Skip.as_view(), name="skip"),
     path("ratings/", ratings.Ratings.as_view(), name="ratings"),
     path("reliability/", reliability.Reliability.as_view(), name="reliability"),
+    path("audit/", audit.Audit.as_view(), name="audit"),
     path("escalations/", reviews.Escalations.as_view(), name="escalations"),
     path("escalations/<int:item_id>/", reviews.Evidence.as_view(), name="evidence"),
     path("escalations/<int:item_id>/claim/", reviews.Claim.as_view(), name="claim"),

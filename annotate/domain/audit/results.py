@@ -3,10 +3,10 @@
 import json
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from django.core.cache import cache
 from django.db.models import Max, Min
 
 from annotate import llm
@@ -20,7 +20,6 @@ from annotate.domain.database import consistent_read
 from annotate.domain.errors import Conflict, Invalid
 from annotate.domain.exporting.options import SPLITS
 from annotate.domain.exporting.splits import assign_splits
-from annotate.domain.items import digest
 from annotate.domain.panels import StudyPanel, decode, load_panel, model_ratings, reliability_ratings
 from annotate.domain.rubric_versions import rubric_of
 from annotate.models import Annotator, ModelReply, Study
@@ -31,7 +30,6 @@ from reliability.panel import Ints
 
 Json = dict[str, Any]
 
-CACHE_SECONDS = 3600
 _SPLIT_SPELLINGS = {"training": "train", "val": "validation", "valid": "validation", "dev": "validation"}
 
 
@@ -78,11 +76,13 @@ def audit_study(study: Study, reference: Reference, *, split: str = "", list_err
 
 
 def cached_audit(study: Study, reference: Reference, *, split: str = "") -> Json:
-    """For moving between pages. Every change adds to the trail, so a cached audit is never stale."""
-    key = f"audit:{study.pk}:{digest(f'{study.seed}:{study.trail_length}:{split}:{reference.key}')}"
-    if (result := cache.get(key)) is None:
-        cache.set(key, result := audit_study(study, reference, split=split), CACHE_SECONDS)
-    return dict(result)
+    """For moving between pages. Every change adds to the trail, so it is never stale. Do not change the result."""
+    return _remembered(study, (study.seed, study.trail_length), reference, split)
+
+
+@lru_cache(maxsize=4)
+def _remembered(study: Study, version: tuple[int, int], reference: Reference, split: str) -> Json:
+    return audit_study(study, reference, split=split)
 
 
 def wrong_answers(

@@ -7,7 +7,7 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
-from annotate.domain import gold_samples
+from annotate.domain import blinding, gold_samples
 from annotate.domain.access import Access
 from annotate.domain.audit.settings import cutoffs_of
 from annotate.formats.formulas import protect
@@ -60,6 +60,7 @@ def gold_sample(request: Request, access: Access) -> HttpResponse:
 @study_view(Role.ADMIN)
 def download(request: Request, access: Access) -> HttpResponse:
     """The sample's ids, for gold labels that are made elsewhere and imported."""
+    blinding.reveal_study(access)  # an id can name the model
     response = HttpResponse(content_type="text/csv; charset=utf-8")
     response["Content-Disposition"] = 'attachment; filename="gold-sample.csv"'
     csv.writer(response).writerows(

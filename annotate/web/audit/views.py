@@ -31,6 +31,7 @@ def overview(request: Request, access: Access) -> HttpResponse:
     models = model_annotators(study)
     if not models or not (request.GET.get("reference") or reliability_ratings(study).exists()):
         return render(request, "audit/empty.html", {"models": models})
+    blinding.reveal_study(access)
     selection = Selection.of(request, study)
     audit, key = cached_audit(study, selection.reference, split=selection.split), selection.factor.key
     frameworks = _frameworks(study)
@@ -56,6 +57,7 @@ def overview(request: Request, access: Access) -> HttpResponse:
 def model(request: Request, access: Access, pk: int) -> HttpResponse:
     study = access.study
     annotator = get_object_or_404(study.annotators, pk=pk, kind=Annotator.Kind.MODEL)
+    blinding.reveal_study(access)
     selection = Selection.of(request, study)
     audit = cached_audit(study, selection.reference, split=selection.split)
     if annotator.name not in audit["annotators"]:  # it is itself the reference

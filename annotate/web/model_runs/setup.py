@@ -113,9 +113,8 @@ def collect(request: Request, access: Access) -> HttpResponse:
         with refusals_shown_on(form):
             arguments = form.arguments()
             typed, file = arguments.pop("prompts"), arguments.pop("file")
-            prompts = [(line, {}) for line in typed.splitlines()] + (
-                read_prompts(file, file.name) if file else []
-            )
+            prompts = read_prompts(file, file.name) if file else []
+            prompts += [(line, {}) for line in typed.splitlines()]
             run = drafts.draft_collection(study=access.study, actor=access.user, prompts=prompts, **arguments)
             return redirect("model_run", access.study.slug, run.pk)
     lead = "Each model answers each prompt. The replies become items, and raters are not told which model wrote them."

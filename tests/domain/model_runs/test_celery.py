@@ -12,6 +12,8 @@ from tests.llm.server import KEY, Answer, says
 from tests.support.installation import Installation, wait_for
 
 SET_UP = """
+import django
+django.setup()
 from annotate.domain.model_runs import control, drafts
 from annotate.llm import Parameters
 from tests.support import cast
@@ -29,7 +31,7 @@ def test_a_run_outlives_its_worker(endpoint, tmp_path):
     installation = Installation(tmp_path, DJANGO_SETTINGS_MODULE="annotate.settings")
     installation.run("create", "other")
     subprocess.run(
-        [sys.executable, "-c", f"import django; django.setup()\n{SET_UP}"],
+        [sys.executable, "-c", SET_UP],
         env=installation.environment,
         check=True,
     )

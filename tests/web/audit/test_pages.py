@@ -62,8 +62,15 @@ def test_another_studys_run_and_model_are_not_found(finished_run):
 
 def test_an_admin_who_still_rates_sees_no_models_score_on_an_item(study, finished_run):
     client = cast.client_of(cast.make_member(study, "both", "admin", "rater"))
-    assert client.get(url("model_run_replies", finished_run.pk)).status_code == 403
-    assert client.get(url("audit_errors", finished_run.instruments[0]["annotator"])).status_code == 403
+    model = finished_run.instruments[0]["annotator"]
+    addresses = [
+        url("audit"),
+        url("audit_model", model),
+        url("audit_errors", model),
+        url("gold_sample_download"),
+    ]
+    for address in [*addresses, url("model_run_replies", finished_run.pk)]:
+        assert client.get(address).status_code == 403
 
 
 def test_empty_and_misconfigured_states_say_what_to_do(study, admin, monkeypatch):
