@@ -21,6 +21,7 @@ SPECTACULAR_SETTINGS = {
         "as the pages. Lists come in pages: follow `next` until it is null. Every write is safe to send again."
     ),
     "COMPONENT_SPLIT_REQUEST": True,
+    "SERVE_INCLUDE_SCHEMA": False,
     "SORT_OPERATIONS": False,
     "POSTPROCESSING_HOOKS": [],  # choices stay beside their fields
 }

@@ -37,10 +37,10 @@ def _rows(selection: Selection) -> Iterator[Row]:
     queue = escalations.queue(selection.study)
     fields = ["tier", "status", "factor", "mad", "explanation", "outcome", "latest_review__created_at"]
     listed = queue.values_list("item_id", *fields, "latest_review__reason")
-    flags = {item: (position, *rest) for position, (item, *rest) in enumerate(listed, 1)}
+    flags = {item: (position, rest) for position, (item, *rest) in enumerate(listed, 1)}
     keys = {factor.key for factor in selection.factors}
     for item, ratings in selection.walk("escalation__rank", "escalation__pk", escalation__is_flagged=True):
-        position, tier, status, factor, mad, explanation, outcome, reviewed_at, reason = flags[item.pk]
+        position, (tier, status, factor, mad, explanation, outcome, reviewed_at, reason) = flags[item.pk]
         scores = _scores(selection, ratings)
         if (selection.options.factors and factor not in keys) or (selection.frameworks and not scores):
             continue

@@ -95,7 +95,8 @@ def _preferences(selection: Selection, first: Response, second: Response) -> Ite
 
 
 def _scores(selection: Selection, points: Points, ratings: list[RatingRow]) -> dict[str, float]:
-    given, in_force = defaultdict(list), selection.study.rubric_number
+    given: dict[str, list[float]] = defaultdict(list)
+    in_force = selection.study.rubric_number
     for rating in ratings:
         if rating.is_a_view:
             given[rating.source.framework] += [

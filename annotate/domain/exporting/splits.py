@@ -71,7 +71,7 @@ def _commonest_answers(study: Study, factors: Sequence[Factor]) -> dict[int, lis
             if (answer := answers.get(factor.key)) is not None:
                 labels = answer if isinstance(answer, list) and answer else [answer]
                 tallies[item, factor.key].update(map(format_answer, labels))
-    strata = defaultdict(list)
+    strata: dict[int, list[str]] = defaultdict(list)
     for (item, key), tally in tallies.items():
         most = max(tally.values())
         strata[item] += [f"{key}={value}" for value, count in tally.items() if count == most]
