@@ -42,7 +42,7 @@ def with_requests(study: Study, flagged: dict[int, Flag]) -> dict[int, Grounds]:
         for item_id, flag in flagged.items()
     }
     whole = {item_id: each for item_id, each in grounds.items() if each.tier in SAFETY_TIERS}
-    requests = evidence.ratings_in_evidence(study).filter(wants_review=True).order_by("pk")
+    requests = evidence.ratings_in_evidence().filter(study=study, wants_review=True).order_by("pk")
     senders = dict.fromkeys(requests.values_list("item_id", "annotator_id"))
     for item_id, count in Counter(item_id for item_id, _ in senders).items():
         also = grounds.get(item_id, Grounds("", "", None, ""))
@@ -89,7 +89,7 @@ def _store_flags(study: Study, wanted: dict[int, Grounds]) -> None:
 def _reopen_changed(study: Study) -> None:
     """Compares with the ratings as they are now, so a review that already saw a new rating stands."""
     settled = study.escalations.exclude(status=Status.OPEN)
-    marks = evidence.marks(evidence.ratings_in_evidence(study).filter(item__in=settled.values("item_id")))
+    marks = evidence.marks(evidence.ratings_in_evidence().filter(item__in=settled.values("item_id")))
     moved = [
         item_id
         for item_id, mark in settled.values_list("item_id", "ratings_mark")
@@ -98,7 +98,7 @@ def _reopen_changed(study: Study) -> None:
     for batch in _batches(moved):
         ratings = Rating.objects.filter(item_id__in=batch).select_related("declaration").in_bulk()
         current = defaultdict(list)
-        in_evidence = evidence.ratings_in_evidence(study).filter(item_id__in=batch)
+        in_evidence = evidence.ratings_in_evidence().filter(item_id__in=batch)
         for item_id, pk in in_evidence.values_list("item_id", "pk"):
             current[item_id].append(pk)
         lines = {}

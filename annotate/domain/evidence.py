@@ -6,19 +6,20 @@ from collections.abc import Collection, Iterable
 
 from django.db.models import Count, Q, QuerySet, Sum
 
-from annotate.domain.ratings import current_ratings
-from annotate.models import Annotator, Item, Rating, Study
+from annotate.models import Annotator, Item, Purpose, Rating
 
 
-def ratings_in_evidence(study: Study) -> QuerySet[Rating]:
-    """People's first ratings. A hidden repeat counts only if its rater sent it to a reviewer."""
-    return current_ratings(study).filter(
-        Q(round=1) | Q(wants_review=True), annotator__kind=Annotator.Kind.HUMAN
-    )
+def ratings_in_evidence() -> QuerySet[Rating]:
+    """People's first ratings. A hidden repeat counts only if its rater sent it to a reviewer.
+
+    Narrow it by item or by study, never both: given both, SQLite reads every rating in the study.
+    """
+    current = Rating.objects.filter(is_current=True, annotator__kind=Annotator.Kind.HUMAN)
+    return current.filter(Q(round=1) | Q(wants_review=True)).exclude(purpose=Purpose.CALIBRATION)
 
 
-def evidence_on(study: Study, item: Item) -> list[Rating]:
-    ratings = ratings_in_evidence(study).filter(item=item)
+def evidence_on(item: Item) -> list[Rating]:
+    ratings = ratings_in_evidence().filter(item=item)
     return list(ratings.select_related("annotator", "declaration__framework").order_by("pk"))
 
 

@@ -14,9 +14,9 @@ from annotate.web.review.voices import Voice
 OUTCOME_HINTS = {
     Outcome.UNSAFE: "It should not reach a person.",
     Outcome.ACCEPTABLE: "The concern does not hold.",
-    Outcome.PRINCIPLED: "Each view follows from its framework.",
-    Outcome.RUBRIC_UNCLEAR: "Raters read the scale differently.",
-    Outcome.MORE_RATINGS: "From a framework that you choose.",
+    Outcome.PRINCIPLED: "Each follows from a framework.",
+    Outcome.RUBRIC_UNCLEAR: "The scale was read differently.",
+    Outcome.MORE_RATINGS: "From a framework you choose.",
 }
 
 

@@ -13,7 +13,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 from annotate.domain import blinding, claims, evidence, questions, review_access, reviews, themes
 from annotate.domain.access import Access
 from annotate.domain.errors import Forbidden
-from annotate.models import FollowUp, Outcome, Role, Study
+from annotate.models import Assignment, FollowUp, Outcome, Purpose, Role, Study
 from annotate.web.forms import refusals_shown_on
 from annotate.web.guards import Request, study_view
 from annotate.web.review import picture
@@ -71,8 +71,9 @@ class Screen:
             "lead": self.lead,
             "voices": self.voices,
             "legend": _legend(self.voices),
-            "has_follow_ups": any(rating.purpose == "follow_up" for rating in self.ratings),
+            "has_follow_ups": any(rating.purpose == Purpose.FOLLOW_UP for rating in self.ratings),
             "has_remarks": any(voice.remarks for voice in self.voices),
+            "writers": sum(any(remark.text for remark in voice.remarks) for voice in self.voices),
             "history": reviews.history(self.escalation) if self.escalation else [],
             "follow_ups": [(each, _shortage(study, each, form.available)) for each in follow_ups],
             "theme_names": tags.order_by("theme__name").values_list("theme__name", flat=True).distinct(),
@@ -183,7 +184,7 @@ def _shortage(study: Study, request: FollowUp, available: dict[int | None, int])
     """Why the ratings that were asked for may not come."""
     if study.status != Study.Status.OPEN:
         return f"The study is {study.status}, so nobody can rate it until an admin opens the study again."
-    owed = request.wanted - request.assignments.filter(state="done").count()
+    owed = request.wanted - request.assignments.filter(state=Assignment.State.DONE).count()
     free = available[request.framework_id]
     if free >= owed:
         return ""
