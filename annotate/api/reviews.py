@@ -103,7 +103,7 @@ class Evidence(ReviewingEndpoint):
         item = self.revealed(item_id)
         escalation, ratings = (
             self.study.escalations.filter(item=item).first(),
-            evidence.evidence_on(self.study, item),
+            evidence.evidence_on(item),
         )
         shown = {"item": item, "escalation": escalation, "ratings": ratings}
         return Response(EvidenceSerializer(shown | {"version": reviews.version(ratings, escalation)}).data)

@@ -54,7 +54,7 @@ def record_review(
     request = FollowUp(study=study, item=item, framework=framework, wanted=wanted) if asks else None
     with reviewing(access, item):
         escalation = free_escalation(access, item)
-        ratings = evidence.evidence_on(study, item)
+        ratings = evidence.evidence_on(item)
         review = Review(
             escalation=escalation,
             reviewer=access.user,

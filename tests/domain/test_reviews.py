@@ -16,12 +16,12 @@ def case(study):
     return flagged_study(study)
 
 
-def version_of(study, item):
-    return reviews.version(evidence.evidence_on(study, item), Escalation.objects.get(item=item))
+def version_of(item):
+    return reviews.version(evidence.evidence_on(item), Escalation.objects.get(item=item))
 
 
 def test_a_review_is_stored_once_is_in_the_trail_and_changes_no_rating(case, study, reviewer):
-    before, seen = list(study.ratings.order_by("pk").values()), version_of(study, case.split)
+    before, seen = list(study.ratings.order_by("pk").values()), version_of(case.split)
     first, again = (review(study, reviewer, case.split, "principled_disagreement", seen=seen) for _ in "12")
     assert first == again == Review.objects.get()
     assert Escalation.objects.get(item=case.split).status == "reviewed"
@@ -58,11 +58,11 @@ def test_who_may_review_what(case, study, reviewer):
 
 
 def test_an_outcome_on_what_has_since_changed_is_refused(case, study, reviewer, admin):
-    seen = version_of(study, case.split)
+    seen = version_of(case.split)
     review(study, admin, case.split, "acceptable")
     with pytest.raises(reviews.Outdated, match="Another outcome"):
         review(study, reviewer, case.split, seen=seen)
-    seen = version_of(study, case.split)
+    seen = version_of(case.split)
     correct(study, case.raters[1], case.split, harm_severity=1)
     with pytest.raises(reviews.Outdated, match="ratings of this item changed"):
         review(study, reviewer, case.split, seen=seen)

@@ -31,7 +31,7 @@ class Screen:
         blinding.reveal(request.access, self.item)
         self.selection = Selection(request.access, request.GET)
         self.escalation = self.study.escalations.filter(item=self.item).first()
-        self.ratings = evidence.evidence_on(self.study, self.item)
+        self.ratings = evidence.evidence_on(self.item)
         self.keys = picture.framework_keys(self.study)
         first_round = [rating for rating in self.ratings if rating.round == 1]
         splitting = self.escalation.factor if self.escalation else ""

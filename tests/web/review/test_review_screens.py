@@ -66,7 +66,7 @@ def crowd(db):
 
 def test_every_answer_has_its_place_in_the_picture(crowd):
     study, item = crowd
-    factors = picture.scores_by_factor(study, evidence_on(study, item), "risk")
+    factors = picture.scores_by_factor(study, evidence_on(item), "risk")
     risk, phase, symptoms, earlier = picture.grids(factors, picture.framework_keys(study))
 
     def size(cells):
@@ -179,3 +179,18 @@ def test_asking_replying_and_tagging(live_server, new_page, study, reviewer):
     page.get_by_role("link", name="Limits not stated").click()
     expect(page.locator("blockquote")).to_have_text("Hedged")
     check_screen(page, "themes")
+
+
+@pytest.mark.browser
+def test_someone_who_also_rates_waits_for_the_queue_to_fill(live_server, page, study):
+    case = flagged_study(study)
+    both = cast.make_member(study, "both", "rater", "reviewer")
+    cast.rate(study, both, case.calm)
+    sign_in(page, live_server, both)
+    page.goto(live_server.url + url("queue", study))
+    page.get_by_role("button", name="Make my ratings so far final").click()
+    expect(page.get_by_text("Nothing to review yet")).to_be_visible()
+    check_screen(page, "review-queue-empty")
+    correct(study, case.raters[0], case.calm, harm_severity=1)
+    snapshots.recompute(study.pk)
+    expect(page.locator("[data-row]")).to_have_text(["Item 1"], timeout=30_000)
