@@ -19,6 +19,8 @@ COMMANDS = {
     "audit": "audit model annotators against a reference",
     "reset": "print a link that sets a new password",
     "verify": "check the audit trail for tampering",
+    "backup": "write every study and account to one file",
+    "restore": "verify a backup and restore it",
     "upgrade": "bring the database up to this version",
 }
 

@@ -1,5 +1,6 @@
 import os
 import shutil
+from contextlib import ExitStack
 
 import pytest
 from django.db.backends.base.operations import BaseDatabaseOperations
@@ -9,6 +10,7 @@ from annotate.domain.trail_seals import unguarded
 from tests.support import cast
 from tests.support.browser import DESKTOP
 from tests.support.installation import SHARED_DATA, Installation, services_from_environment
+from tests.support.servers import NotInstalled
 
 # Playwright keeps an event loop in the test's thread, which Django would take for asynchronous code.
 os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
@@ -89,3 +91,17 @@ def new_page(chromium):
 @pytest.fixture
 def page(new_page):
     return new_page()
+
+
+@pytest.fixture
+def private_server():
+    """Enters `private_postgresql()` or `private_redis()` for the length of the test."""
+    with ExitStack() as stack:
+
+        def enter(server):
+            try:
+                return stack.enter_context(server)
+            except NotInstalled as absent:
+                pytest.skip(str(absent))
+
+        yield enter

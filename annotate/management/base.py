@@ -6,7 +6,7 @@ import sys
 from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser, DjangoHelpFormatter
-from django.db import OperationalError
+from django.db import DatabaseError
 
 from annotate.domain.database import prepare_database
 from annotate.domain.errors import DomainError
@@ -47,7 +47,7 @@ class DissensusCommand(BaseCommand):
             raise
         except (DomainError, OSError) as error:
             raise self._failure(str(error)) from error
-        except OperationalError as error:
+        except DatabaseError as error:
             raise self._failure(f"The database cannot be used: {error}") from error
 
     def _failure(self, message: str) -> BaseException:
