@@ -1,8 +1,10 @@
 """The entry point for Celery: `celery -A annotate worker` and `celery -A annotate beat`."""
 
 import os
+from pathlib import Path
+from typing import Any
 
-from celery import Celery, signals
+from celery import Celery, bootsteps, signals
 from django.conf import settings
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "annotate.settings")
@@ -21,3 +23,27 @@ def _keep_our_logging(**_: object) -> None:
 def _require_redis(**_: object) -> None:
     if not settings.REDIS_URL:
         raise SystemExit("Error: REDIS_URL is not set. A separate worker gets its work through Redis.")
+
+
+def _touch_alive_file(**_: object) -> None:
+    Path(os.environ["DISSENSUS_ALIVE_FILE"]).touch()
+
+
+class _ShowAlive(bootsteps.StartStopStep):
+    """Runs only while the worker is connected to the broker and its loop turns."""
+
+    requires = ("celery.worker.consumer.tasks:Tasks",)
+    ticks: Any = None
+
+    def start(self, consumer: Any) -> None:
+        _touch_alive_file()
+        self.ticks = consumer.timer.call_repeatedly(10, _touch_alive_file)
+
+    def stop(self, consumer: Any) -> None:
+        if self.ticks:
+            self.ticks.cancel()
+
+
+if os.environ.get("DISSENSUS_ALIVE_FILE"):  # for a container's health check
+    app.steps["consumer"].add(_ShowAlive)
+    signals.after_task_publish.connect(_touch_alive_file, sender="annotate.tasks.sweep")  # beat

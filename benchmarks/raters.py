@@ -2,7 +2,7 @@
 
 import random
 import re
-from http.client import HTTPConnection
+from http.client import HTTPConnection, HTTPException
 from urllib.parse import urlencode
 
 from django.conf import settings
@@ -44,6 +44,10 @@ def add_rater(study: Study, number: int) -> str:
     declarations.declare(
         access=access_to(user, study.slug), framework=framework, statement="Simulated.", profile={}
     )
+    return cookies_of(user)
+
+
+def cookies_of(user: User) -> str:
     client = Client()
     client.force_login(user)
     session = client.cookies[settings.SESSION_COOKIE_NAME]
@@ -63,7 +67,10 @@ class RaterClient:
 
     def open(self) -> None:
         self.connection.request("GET", self.start, headers=self.headers)
-        self._take_form(self.connection.getresponse().read())
+        reply = self.connection.getresponse()
+        if reply.status != 200:
+            raise HTTPException(reply.status)
+        self._take_form(reply.read())
 
     def save_and_next(self, answers: dict[str, int]) -> bool:
         """Whether the server said that it stored the rating."""

@@ -8,9 +8,7 @@ Potato (`potato-annotation`) needs an environment of its own. Without it, only D
 import argparse
 import os
 import random
-import socket
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
@@ -21,35 +19,23 @@ from pathlib import Path
 import django
 
 from benchmarks import potato
+from tests.support.installation import ROOT
+from tests.support.servers import Service, free_port, listens
 
 ROUNDS, SAVES_A_ROUND = 10, 20
 
 
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
-
-
 @contextmanager
-def running(command: list[str], folder: Path | None = None) -> Iterator[int]:
+def running(command: list[str], folder: Path) -> Iterator[int]:
     """Starts a server whose command ends with its port option, and yields the port."""
     port = free_port()
-    with subprocess.Popen(
-        [*command, str(port)], cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    ) as server:
-        try:
-            while server.poll() is None:
-                with socket.socket() as probe:
-                    if probe.connect_ex(("127.0.0.1", port)) == 0:
-                        break
-                time.sleep(0.1)
-            yield port
-        finally:
-            server.terminate()
+    with Service([*command, port], folder / f"{port}.log", is_ready=lambda: listens(port), cwd=folder):
+        yield port
 
 
 def measure(folder: Path, potato_program: str | None, large: int) -> dict[str, list[float]]:
     os.environ |= {"DISSENSUS_HOME": str(folder / "home"), "DJANGO_SETTINGS_MODULE": "annotate.settings"}
+    os.environ["PYTHONPATH"] = str(ROOT)
     django.setup()
     from annotate.domain.database import prepare_database
     from benchmarks import raters
@@ -63,7 +49,7 @@ def measure(folder: Path, potato_program: str | None, large: int) -> dict[str, l
     studies = {name: raters.make_study(name, *design) for name, design in designs.items()}
     cookies = {name: raters.add_rater(study, 1) for name, study in studies.items()}
     with ExitStack() as servers:
-        port = servers.enter_context(running([sys.executable, "-m", "annotate", "serve", "--port"]))
+        port = servers.enter_context(running([sys.executable, "-m", "annotate", "serve", "--port"], folder))
         clients: dict[str, raters.RaterClient | potato.PotatoClient] = {
             f"Dissensus, {name}": raters.RaterClient(port, study, cookies[name])
             for name, study in studies.items()

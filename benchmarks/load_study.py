@@ -1,0 +1,117 @@
+"""A study that is under way, and what its admin does while people rate."""
+
+import csv
+import io
+import json
+import random
+import time
+from http.client import HTTPConnection
+from urllib.parse import urlencode, urlsplit
+
+from django.conf import settings
+from django.db import connection
+
+from annotate.domain import importing, members, snapshots, trail_seals
+from annotate.domain.access import access_to
+from annotate.domain.analysis import analyse_study
+from annotate.domain.exporting import downloads
+from annotate.domain.exporting.options import ExportOptions
+from annotate.domain.model_runs import control, drafts
+from annotate.llm import Parameters
+from annotate.models import Job, Role, Study, User
+from benchmarks import raters
+from benchmarks.load_crowd import verdict
+from benchmarks.texts import prompt_and_response
+from tests.support.installation import wait_for
+
+RATERS_PER_ITEM = 3
+IMPORTED_ITEMS = 2000
+MODEL_RUN_ITEMS = 40
+PASSWORD = "a simulated admin's password"
+
+
+class Admin:
+    """Starts jobs through the domain, and reads pages over HTTP."""
+
+    def __init__(self, url: str, open_items: int) -> None:
+        self.address = urlsplit(url).netloc
+        self.study = raters.make_study("load", open_items, RATERS_PER_ITEM)
+        self.user = User(email="admin@example.org")
+        self.user.set_password(PASSWORD)
+        self.user.save()
+        members.set_roles(study=self.study, user=self.user, roles=[Role.ADMIN], actor=None)
+        self.cookies = raters.cookies_of(self.user)
+        self.start_import()
+        wait_for(lambda: self.study.jobs.filter(state=Job.State.DONE).exists(), 120)
+        if connection.vendor != "sqlite":
+            connection.cursor().execute("ANALYZE")  # as autovacuum would have, within a minute
+
+    def start_import(self) -> Job:
+        """New items that already have all their ratings."""
+        number = self.study.jobs.count()
+        draw, text = random.Random(number), io.StringIO()
+        table = csv.writer(text)
+        table.writerow(["item", "prompt", "response", "rater", "framework", *raters.FACTORS])
+        frameworks = [framework.name for framework in self.study.frameworks.all()[:RATERS_PER_ITEM]]
+        for n in range(IMPORTED_ITEMS):
+            item = [f"file{number}-{n}", *prompt_and_response(n).values()]
+            table.writerows([*item, name, name, *raters.random_answers(draw).values()] for name in frameworks)
+        file = io.BytesIO(text.getvalue().encode())
+        job = importing.upload(study=self.study, name=f"file{number}.csv", file=file, actor=self.user)
+        importing.confirm(job=job)
+        return job
+
+    def start_export(self) -> Job:
+        access = access_to(self.user, self.study.slug)
+        return downloads.request_export(access=access, options=ExportOptions(table="distributions"))
+
+    def start_model_run(self) -> Job:
+        run = drafts.draft_annotation(
+            study=Study.objects.get(pk=self.study.pk),
+            actor=self.user,
+            models=["local/small"],
+            conditions=["neutral"],
+            parameters=Parameters(max_tokens=100 + self.study.jobs.count()),  # makes it a new annotator
+            limit=MODEL_RUN_ITEMS,
+        )
+        control.start(run=run, actor=self.user)
+        return run.job
+
+    def dashboard(self) -> str:
+        return self._request("GET", f"/studies/{self.study.slug}/report/", self.cookies)[1]
+
+    def can_sign_in(self) -> bool:
+        form = urlencode({"login": self.user.email, "password": PASSWORD})
+        cookie = f"{settings.CSRF_COOKIE_NAME}={raters.CSRF_TOKEN}"
+        return self._request("POST", "/accounts/login/", cookie, form)[0] == 302
+
+    def _request(self, method: str, path: str, cookies: str, form: str | None = None) -> tuple[int, str]:
+        headers = {
+            "Cookie": cookies,
+            "X-CSRFToken": raters.CSRF_TOKEN,
+            "Content-Type": "application/x-www-form-urlencoded",
+        }
+        server = HTTPConnection(self.address, timeout=60)
+        server.request(method, path, form, headers)
+        with server.getresponse() as reply:
+            return reply.status, reply.read().decode()
+
+    def check_convergence(self) -> list[bool]:
+        """Only the workers act here."""
+        started = time.monotonic()
+        unfinished = self.study.jobs.filter(state__in=[Job.State.PENDING, Job.State.RUNNING])
+        while unfinished.exists() or not snapshots.freshness(self.study).is_current:
+            if time.monotonic() - started > 120:
+                break
+            time.sleep(0.2)
+        print(f"Waited {time.monotonic() - started:.0f} s for the workers after the last rating.")
+        fresh = json.loads(json.dumps(analyse_study(self.study.pk).report))
+        return [
+            verdict("Jobs that never ended", unfinished.count(), 0),
+            verdict(
+                "The stored report equals a fresh computation",
+                snapshots.stored_report(self.study) == fresh,
+                True,
+            ),
+            verdict("Faults in the audit trail", len(trail_seals.faults(self.study)), 0),
+        ]
