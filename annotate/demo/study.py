@@ -49,8 +49,8 @@ def _build() -> Study:
     )
     study = studies.create_study(
         name="Demo study",
-        description="Four simulated models answer twelve invented messages. The raters are simulated too.",
         rubric=model_annotators.with_neutral_scores(builtin_rubric(DEFAULT_RUBRIC)),
+        description="Four simulated chatbots answer twelve invented messages. The raters are simulated too.",
         actor=admin,
     )
     styles = _add_items(study)
@@ -78,7 +78,7 @@ def _add_items(study: Study) -> dict[int, str]:
                 str(len(styles) + 1),
                 prompt=prompt["text"],
                 response=response["text"],
-                attributes=facts | {"Model": f"Simulated model {model}"},
+                attributes=facts | {"Model": f"Simulated chatbot {model}"},
             )
             item.save()
             styles[item.pk] = response["style"]

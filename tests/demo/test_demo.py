@@ -1,0 +1,42 @@
+import json
+import urllib.request
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.support.browser import check_screen
+
+
+def test_the_entry_buttons_do_not_exist_outside_the_demo(client, db):
+    assert client.post("/demo/admin/").status_code == 404
+    assert client.get("/").url.startswith("/accounts/login/")
+
+
+@pytest.mark.browser
+def test_each_button_leads_to_something_worth_seeing(installation, page):
+    installation.run("create", "real")
+    with installation.serve("demo") as server:
+
+        def enter(role):
+            page.goto(server.url)
+            page.get_by_role("button", name=role, exact=True).click()
+
+        assert urllib.request.urlopen(f"{server.url}/healthz").status == 200
+        page.goto(server.url)
+        check_screen(page, "demo")
+        enter("New clinician")
+        expect(page.locator("h1")).to_have_text("Before you begin")
+        enter("Clinician at work")
+        expect(page.get_by_text("14 of 48 rated")).to_be_visible()
+        enter("Reviewer")
+        expect(page.locator(".badge", has_text="Safety split").first).to_be_visible()
+        enter("Study admin")
+        for link in page.locator("nav[aria-label=Study] a").evaluate_all("all => all.map(each => each.href)"):
+            assert page.goto(link).ok
+        assert page.goto(f"{server.url}/studies/real/").status == 404
+    assert "no study called" in installation.run("report", "demo-study", check=False).stderr
+    installation.environment = {k: v for k, v in installation.environment.items() if k != "DATABASE_URL"}
+    installation.environment["DISSENSUS_HOME"] += "/demo"
+    report = json.loads(installation.run("report", "demo-study", "--format", "json").stdout)
+    assert (report["counts"]["items"], report["counts"]["raters"]) == (48, 9)
+    assert report["framework_test"]["value"] < 0.05
