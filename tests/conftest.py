@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 from contextlib import ExitStack
 
@@ -17,6 +18,15 @@ os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
 
 # The audit trail refuses deletion, even when the database is emptied between tests.
 BaseDatabaseOperations.execute_sql_flush = unguarded()(BaseDatabaseOperations.execute_sql_flush)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    report = yield
+    lacks_a_program = report.skipped and re.search(r"not installed|could not import", str(report.longrepr))
+    if lacks_a_program and os.environ.get("DISSENSUS_TEST_EVERYTHING"):
+        report.outcome, report.longrepr = "failed", f"This may not be skipped here: {report.longrepr}"
+    return report
 
 
 @pytest.fixture

@@ -55,7 +55,7 @@ def declare_and_calibrate(page, framework):
 
 
 def download(admin, study_url, table):
-    admin.goto(f"{study_url}exports/")
+    admin.goto(f"{study_url}export/")
     admin.locator(f"[name=table][value={table}]").check()
     with admin.expect_download() as received:
         press(admin, "Export")
