@@ -10,8 +10,10 @@ from annotate.rubrics.rubric import Factor, Rubric
 
 
 def builtin_practice_items(rubric: Rubric) -> list[dict[str, Any]]:
+    """Those of the built-in rubric that has the same factors and scales, whatever their wording."""
     for path in (BUILTIN_FOLDER / "calibration").glob("*.toml"):
-        if builtin_rubric(path.stem) == rubric:
+        builtin = builtin_rubric(path.stem)
+        if [*builtin.by_key] == [*rubric.by_key] and all(map(builtin.has_scale_of, rubric.factors)):
             return tomllib.loads(path.read_text(encoding="utf-8"))["items"]
     return []
 
