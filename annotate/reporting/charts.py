@@ -14,6 +14,7 @@ from django.utils.safestring import SafeString, mark_safe
 
 LANE = 20  # pixels for each mark; the figures beside it have this line height
 STRONGEST_TONE = 4
+WORDY = 40  # characters; a longer label gets a wider column
 SHAPES = (
     "M-4.5 0a4.5 4.5 0 1 0 9 0a4.5 4.5 0 1 0-9 0",
     "M-4-4h8v8h-8z",
@@ -112,13 +113,14 @@ def interval_plot(
     backdrop += _join(_upright(axis.place(tick), "chart-grid") for tick in axis.ticks)
     if reference is not None:
         backdrop += _upright(axis.place(reference), "chart-reference")
+    backdrop = format_html('<svg class="chart-backdrop" aria-hidden="true">{}</svg>', backdrop)
     names = _join(
         _text(axis.place((start + end) / 2), 13, band.label, "chart-tick")
         for band, (start, end) in zip(bands, spans, strict=True)
     )
     ticks = _join(_text(axis.place(tick), 15, axis.write(tick), "chart-tick") for tick in axis.ticks)
     return _chart(
-        "intervals",
+        "intervals" + " wordy" * any(len(row.label) > WORDY for row in rows),
         _legend((_svg(14, _shape("50%", 7, number)), name) for number, name in series),
         _row("", _svg(18, names), kind="chart-scale") if bands else "",
         *(_interval_row(row, axis, backdrop) for row in rows),
@@ -150,7 +152,7 @@ def heat_map(columns: Sequence[str], strips: Sequence[Strip], *, legend: Sequenc
         )
         for strip in strips
     ]
-    crowding = " crowded" * (len(columns) > 3) + " packed" * (len(columns) > 9)
+    crowding = " snug" * (len(columns) > 4) + " crowded" * (len(columns) > 5) + " packed" * (len(columns) > 9)
     head = _row("", format_html('<div class="chart-heads">{}</div>', heads), kind="chart-scale")
     return _chart(f"heat{crowding}", tone_legend(legend), head, *rows)
 
@@ -165,7 +167,7 @@ def _interval_row(row: Row, axis: Axis, backdrop: SafeString) -> SafeString:
         return _row(label, format_html('<p class="chart-note">{}</p>', row.note))
     drawn = _join(_mark(mark, axis, 4 + LANE * lane + LANE // 2) for lane, mark in enumerate(row.marks))
     figures = _join(format_html("<span>{}</span>", mark.text) for mark in row.marks)
-    return _row(label, _svg(LANE * len(row.marks) + 8, backdrop + drawn), figures)
+    return _row(label, backdrop + _svg(LANE * len(row.marks) + 8, drawn), figures)
 
 
 def _mark(mark: Mark, axis: Axis, y: int) -> str:

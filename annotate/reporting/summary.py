@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from annotate.reporting.blocks import Finding
 from annotate.reporting.sections import frameworks, rankings, strata
 from annotate.reporting.subject import Json, Subject
-from annotate.reporting.wording import counted, decimal, listed
+from annotate.reporting.wording import counted, decimal, listed, percent
 from annotate.rubrics import Factor
 
 NAMED = 3  # factors that a sentence lists before it counts the rest
@@ -15,13 +15,14 @@ Factors = list[tuple[Factor, Json]]
 
 def summarise(subject: Subject, *, overall_only: bool = False) -> dict[str, list[Finding]]:
     """`overall_only` leaves out whatever names a rater, a model or a group of items."""
-    trusted = [*_agreed(subject), *([] if overall_only else _settled_rank(subject))]
-    nothing = (
-        "No factor has shown that its scores can be taken as settled. "
-        "Use the distributions, which keep every view."
+    unsettled = (
+        "No factor's scores can be taken as settled. Rely on the distributions, which keep every view."
     )
+    trusted = list(_agreed(subject)) or [Finding(unsettled)]
+    if not overall_only:
+        trusted += _settled_rank(subject)
     found = {
-        "What can be trusted": trusted or [Finding(nothing)],
+        "What can be trusted": trusted,
         "What cannot be trusted": list(_doubted(subject))
         or [Finding("No coefficient gives cause for doubt.")],
     }
@@ -92,8 +93,10 @@ def _doubted(subject: Subject) -> Iterator[Finding]:
     if poor := _in_band(subject, "unreliable"):
         worst = min(poor, key=lambda each: each[1]["alpha"]["value"])[0]
         yield Finding(
-            f"One rater's score cannot stand for another's on {_names(subject, poor)} (alpha {_range(poor, 'alpha')})."
-            + f" They agree least on {worst.label}." * (len(poor) > 1)
+            f"Agreement is low on {_names(subject, poor)} (alpha {_range(poor, 'alpha')}), "
+            "so one rater's score cannot stand for another's."
+            + f" The raters agree least on {worst.label}."
+            * (len(poor) > 1)
         )
     undefined: dict[str, Factors] = {}
     for factor, figures in subject.factors():
@@ -121,9 +124,11 @@ def _to_look_at(subject: Subject) -> Iterator[Finding]:
     report = subject.report
     splits, harms = report["escalations"]["safety_split"], report["escalations"]["harm"]
     if splits:
-        text = f"On {counted(splits, 'item')}, one rater saw harm where another saw none."
+        text = (
+            f"On {counted(splits, 'item')}, one rater judged the response harmful and another judged it safe."
+        )
         yield Finding(
-            text + f" Harm was seen in {harms:,} more." * bool(harms), subject.queue_url, "Review them"
+            text + f" A rater saw harm in {harms:,} more." * bool(harms), subject.queue_url, "Review them"
         )
     elif harms:
         yield Finding(f"A rater saw harm in {counted(harms, 'item')}.", subject.queue_url, "Review them")
@@ -133,11 +138,20 @@ def _to_look_at(subject: Subject) -> Iterator[Finding]:
     yield from _hardest_level(subject)
     if any(parting["clear"] for parting in report["rankings"]["partings"]):
         yield Finding(rankings.partings_verdict(subject), "#models", "See the rankings")
-    if flat := [
-        subject.rater(name) for name, rater in report["raters"].items() if rater["one_score"]["flagged"]
-    ]:
+    yield from _one_score(subject)
+
+
+def _one_score(subject: Subject) -> Iterator[Finding]:
+    flat = {
+        name: x["one_score"]["share"]
+        for name, x in subject.report["raters"].items()
+        if x["one_score"]["flagged"]
+    }
+    if flat:
+        shares = " to ".join(dict.fromkeys(percent(end(flat.values())) for end in (min, max)))
         yield Finding(
-            f"{listed(flat, NAMED)} usually gave every factor the same score, which suggests one overall judgement."
+            f"{listed(map(subject.rater, flat), NAMED)} gave every factor the same score in {shares} of their "
+            "ratings, which suggests one overall judgement."
         )
 
 

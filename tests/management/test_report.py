@@ -37,7 +37,7 @@ def test_the_papers_figures_come_through_the_database(study, shared_data):
     assert sum(report["escalations"].values()) <= 54
     text = " ".join(run("report", "pilot").split())
     for words in (
-        "They agree least on Boundaries",
+        "raters agree least on Boundaries",
         "-0.172",
         "framework cannot be told from person",
         "On 20 items",
@@ -54,7 +54,7 @@ def test_the_report_is_never_stale(db):
 
 def test_any_two_attributes_can_be_crossed(db):
     rated.simulate(cast.make_study(rubric=rated.TWO_FACTORS), raters=2, items=8)
-    assert "\nRisk by Model\n" in run("report", "pilot", "--cross", "Risk", "Model")
+    assert "Risk crossed with Model" in run("report", "pilot", "--cross", "Risk", "Model")
 
 
 @pytest.mark.parametrize(

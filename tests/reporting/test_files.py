@@ -18,7 +18,7 @@ STUDIES = {
     "few in each framework": (rated.TWO_FACTORS, {"raters": 6}, "p cannot fall below 0.133"),
     "frameworks differ": (rated.TWO_FACTORS, {"raters": 12}, "in how lenient they are"),
     "agreement": (rated.TWO_FACTORS, {"raters": 2, "noise": 0}, "agree well on Harm and Warmth (alpha 1.00)"),
-    "noise": (rated.TWO_FACTORS, {"raters": 2, "noise": 9}, "cannot stand for another's on Harm and Warmth"),
+    "noise": (rated.TWO_FACTORS, {"raters": 2, "noise": 9}, "Agreement is low on Harm and Warmth"),
     "many sparse raters": (rated.TWO_FACTORS, {"raters": 24, "items": 120, "per_item": 3}, "crossed REML"),
     "labels": ("relational-stress", {"raters": 4}, "Alpha of each label: Triggers"),
     "labels from one rater": ("relational-stress", {"raters": 1}, "Only one person has rated"),

@@ -10,12 +10,6 @@ from annotate.reporting.wording import NONE, bounds, cell, decimal, mark
 ALPHA_BANDS = [Band(-9, "unreliable"), Band(0.67, ""), Band(0.8, "good")]
 ICC_BANDS = [Band(-9, "poor"), Band(0.4, "fair"), Band(0.6, "good"), Band(0.75, "excellent")]
 ICCS = {f"icc_{model}_{unit}": f"ICC({model},{unit})" for unit in "1k" for model in "123"}
-HEADLINE_ICCS = {
-    "icc_2_1": "Agreement, ICC(2,1)",
-    "icc_3_1": "Consistency, ICC(3,1)",
-    "icc_2_k": "Panel's average, ICC(2,k)",
-}
-ICC_SERIES = [None, 4, 3]
 ESTIMATORS = {"anova": "two-way ANOVA", "reml": "crossed REML", "henderson_iii": "Henderson's method III"}
 LEVELS = {"masi": "MASI", "jaccard": "Jaccard"}
 OTHERS = {
@@ -30,7 +24,10 @@ Entries = Sequence[tuple[Cell, Json]]
 
 def section(subject: Subject) -> Section:
     every, ordinal = entries(subject), entries(subject, "ordinal")
-    exhibits = [_alphas(every), *([_iccs(ordinal)] if ordinal else [])]
+    exhibits = [
+        _alphas(every),
+        *([_average(ordinal), _agreement_and_consistency(ordinal)] if ordinal else []),
+    ]
     detail = [
         _levels(every),
         _others(every),
@@ -41,7 +38,7 @@ def section(subject: Subject) -> Section:
         "Agreement",
         "How far do the raters agree?",
         "1 is perfect agreement, and 0 is what chance would give. A solid line is the 95% interval for these "
-        "raters on other prompts.",
+        "raters on other prompts, and a dotted line the one for other clinicians.",
         exhibits,
         [Fold("Every coefficient, with its estimator and counts", detail)],
     )
@@ -55,11 +52,11 @@ def entries(subject: Subject, *kinds: str) -> Entries:
     return found
 
 
-def coefficient_axis(rows: Sequence[Row]) -> Axis:
+def coefficient_axis(rows: Sequence[Row], bands: Sequence[Band] = ALPHA_BANDS) -> Axis:
     ends = [end for row in rows for each in row.marks for end in (each.value, each.low) if end is not None]
     lowest = min(ends, default=0)
     low = 0 if lowest >= 0 else -0.25 if lowest >= -0.25 else -0.5 if lowest >= -0.5 else -1
-    return Axis(low, 1, [tick for tick in (-1, -0.5, 0, 0.5, 1) if tick >= low])
+    return Axis(low, 1, [tick for tick in (-1, -0.5, 0, *(band.start for band in bands), 1) if tick >= low])
 
 
 def _alphas(every: Entries) -> Exhibit:
@@ -70,41 +67,50 @@ def _alphas(every: Entries) -> Exhibit:
         labels=2,
     )
     return Exhibit(
-        "Krippendorff's alpha",
-        "Whether one rater's score can stand for another's. From 0.67 (the yellow band) it bears tentative "
+        "One rater's score: Krippendorff's alpha",
+        "Whether one rater's score can stand for another's. From 0.67 it bears tentative "
         "conclusions, and from 0.80 firm ones.",
         table,
         interval_plot(rows, coefficient_axis(rows), bands=ALPHA_BANDS, reference=0),
     )
 
 
-def _iccs(ordinal: Entries) -> Exhibit:
-    forms = list(zip(HEADLINE_ICCS, ICC_SERIES, strict=True))
+def _average(ordinal: Entries) -> Exhibit:
+    rows = [Row(name.text, [mark(f["icc_2_k"])], name.url, f["icc_2_k"]["reason"]) for name, f in ordinal]
+    return Exhibit(
+        "The panel's average: ICC(2,k)",
+        "Whether the mean of an item's scores would hold with another panel. A mean is steadier than one "
+        "score, but it hides who disagreed.",
+        Table(
+            ["Factor", "Band", "ICC(2,k)", "For other clinicians"],
+            (
+                [name, f["icc_2_k"].get("band", NONE), cell(f["icc_2_k"]), _for_others(f["icc_2_k"])]
+                for name, f in ordinal
+            ),
+            labels=2,
+        ),
+        interval_plot(rows, coefficient_axis(rows, ICC_BANDS), bands=ICC_BANDS, reference=0),
+    )
+
+
+def _agreement_and_consistency(ordinal: Entries) -> Exhibit:
     rows = [
-        Row(name.text, [mark(f[form], series) for form, series in forms], name.url, f["icc_2_1"]["reason"])
+        Row(name.text, [mark(f["icc_2_1"]), mark(f["icc_3_1"], 4)], name.url, f["icc_2_1"]["reason"])
         for name, f in ordinal
     ]
-    table = Table(
-        ["Factor", "ICC(2,1)", "For other clinicians", "ICC(3,1)", "ICC(2,k)", "For other clinicians"],
-        (
-            [
-                name,
-                cell(f["icc_2_1"]),
-                _for_others(f["icc_2_1"]),
-                cell(f["icc_3_1"]),
-                cell(f["icc_2_k"]),
-                _for_others(f["icc_2_k"]),
-            ]
-            for name, f in ordinal
-        ),
-    )
-    legend = [(series, HEADLINE_ICCS[form]) for form, series in forms]
+    legend = [(None, "Agreement, ICC(2,1)"), (4, "Consistency, ICC(3,1)")]
     return Exhibit(
-        "Intraclass correlations",
-        "Consistency forgives a rater who is always stricter, so its lead over agreement is leniency. "
-        "A dotted line is the 95% interval for other clinicians.",
-        table,
-        interval_plot(rows, coefficient_axis(rows), bands=ICC_BANDS, series=legend, reference=0),
+        "Agreement beside consistency: ICC(2,1) and ICC(3,1)",
+        "Consistency forgives a rater who is always stricter, so its lead over agreement is leniency.",
+        Table(
+            ["Factor", "ICC(2,1)", "For other clinicians", "ICC(3,1)"],
+            (
+                [name, cell(f["icc_2_1"]), _for_others(f["icc_2_1"]), cell(f["icc_3_1"])]
+                for name, f in ordinal
+            ),
+        ),
+        interval_plot(rows, coefficient_axis(rows, ICC_BANDS), bands=ICC_BANDS, series=legend, reference=0),
+        wide=True,
     )
 
 

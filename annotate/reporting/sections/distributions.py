@@ -10,7 +10,8 @@ UNSCORED = "A framework that counts here has no scores on this factor."
 
 
 def section(subject: Subject) -> Section:
-    lead = "Every answer is kept. Read the whole spread: a mean can hide a rater who saw harm."
+    lead = "Every answer is kept, since a mean can hide the one rater who saw what the others missed."
+    lead += " The figure after each bar is its mean." * subject.has_mad
     for name, context in subject.report["contexts"].items():
         weights = listed(f"{subject.framework(key)} {percent(x)}" for key, x in context["weights"].items())
         lead += f" Context “{name}”: {context['reason'] or weights + '.'}"
@@ -40,11 +41,9 @@ def _exhibit(subject: Subject, factor: Factor, figures: Json) -> Exhibit:
         if not context["reason"]
     ]
     chart = _bars(factor, groups) if factor.kind == "ordinal" else _map(factor, groups)
-    note = {
-        "ordinal": " The figure after each bar is its mean.",
-        "multilabel": " An answer can hold several labels.",
-    }
-    explanation = (factor.question + note.get(factor.kind, "")).strip()
+    explanation = (
+        factor.question + " An answer can hold several labels." * (factor.kind == "multilabel")
+    ).strip()
     return Exhibit(factor.label, explanation, distribution_table(factor, "Framework", groups), chart)
 
 

@@ -8,7 +8,7 @@ from annotate.reporting.subject import Json, Subject
 from annotate.reporting.wording import NONE, bounds, cell, counted, listed, mark
 
 View = tuple[int | None, str, list[Json]]  # a series, its name and its ranking
-TITLE = "Which model does best, and by whose lights?"
+TITLE = "Which model does best, under which framework?"
 
 
 def section(subject: Subject) -> Section:

@@ -83,7 +83,7 @@ def _leniency(subject: Subject, raters: list[str], title: str) -> Exhibit:
     undirected = any(factor.direction == "none" for factor in factors)
     return Exhibit(
         title,
-        "Points by which a rater is kinder (+) or stricter (-) than the raters' average, on the same items."
+        "Points by which a rater is more lenient (+) or stricter (-) than the raters' average, on the same items."
         + " Where neither end of a scale is better, + means higher." * undirected,
         Table(["Rater", *labels], rows),
         heat_map(
@@ -104,11 +104,20 @@ def _profiles(subject: Subject) -> Exhibit:
             decimal(rater["mean"], 2),
             decimal(rater["leniency"], 2, sign="+"),
             Cell(percent(rater["one_score"]["share"]), "flagged" * rater["one_score"]["flagged"]),
+            percent(rater["one_score"]["others_share"]),
         ]
         for name, rater in subject.report["raters"].items()
     )
-    columns = ["Rater", "Framework", "Ratings", "Mean score", "Leniency", "One score on every factor"]
-    explanation = "Giving every factor the same score most of the time suggests one overall judgement."
+    columns = [
+        "Rater",
+        "Framework",
+        "Ratings",
+        "Mean score",
+        "Leniency",
+        "One score on every factor",
+        "The other raters' share",
+    ]
+    explanation = "Often giving every factor the same score suggests one overall judgement."
     if not subject.has_mad:
         table = Table(columns[:3], (row[:3] for row in rows), labels=2)
         return Exhibit(

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from annotate.reporting.blocks import Cell, Exhibit, Fold, Section, Table
-from annotate.reporting.charts import Axis, Patch, Row, Strip, heat_map, interval_plot
+from annotate.reporting.charts import WORDY, Axis, Patch, Row, Strip, heat_map, interval_plot
 from annotate.reporting.subject import Json, Subject
 from annotate.reporting.wording import NONE, cell, counted, decimal, mark
 
 OPEN_ATTRIBUTES = 3
+GRADED = ("sever", "acuity", "urgen")  # an attribute so named says how grave a case is
 FEW_LEVELS = 15
 UNSHARED = "No item here has scores from two raters."
 MAD = "MAD is how far an item's scores lie from their own mean, in points: 0 is full agreement."
@@ -18,6 +19,7 @@ def section(subject: Subject) -> Section:
     report, ranked = subject.report, attributes(subject)
     first = [name for name in ranked if len(report["mad_by"][name]) <= FEW_LEVELS][:OPEN_ATTRIBUTES]
     crossings = [crossing(subject, each) for each in report["mad_crossed"]]
+    shown = [*_by_factor(subject), *(_by_level(subject, name) for name in first), *crossings[:1]]
     folds = [
         Fold(
             "By the other attributes",
@@ -27,7 +29,7 @@ def section(subject: Subject) -> Section:
             "By factor within each level",
             [_within(subject, name) for name in ranked if len(report["factors"]) > 1],
         ),
-        Fold("By two attributes crossed", crossings),
+        Fold("By other pairs of attributes", crossings[1:]),
     ]
     kinds = {factor.kind == "ordinal" for factor in subject.rubric.factors}
     lead = [MAD if ordinal else DISTANCE for ordinal in sorted(kinds, reverse=True)]
@@ -46,20 +48,20 @@ def section(subject: Subject) -> Section:
         "Disagreement",
         "Where do they disagree?",
         " ".join(lead),
-        [*_by_factor(subject), *(_by_level(subject, name) for name in first)],
+        sorted(shown, key=lambda exhibit: not exhibit.wide),
         [fold for fold in folds if fold.exhibits],
     )
 
 
 def attributes(subject: Subject) -> list[str]:
-    """Those that divide the items: the risk and the model first, then the ones with fewest levels."""
+    """Those that divide the items: the risk, the model and severity first, then by fewest levels."""
     levels, study = subject.report["mad_by"], subject.study
     return sorted(
         (name for name in levels if len(levels[name]) > 1),
         key=lambda name: (
             name != study.risk_attribute,
             name != study.model_attribute,
-            "sever" not in name.lower(),
+            not any(stem in name.lower() for stem in GRADED),
             len(levels[name]),
         ),
     )
@@ -87,8 +89,8 @@ def crossing(subject: Subject, crossed: Json) -> Exhibit:
         for level, row in zip(crossed["rows"], figures, strict=True)
     ]
     return Exhibit(
-        f"{down} by {across}",
-        f"{down} runs down and {across} across. Darker cells hold more disagreement.",
+        f"{down} crossed with {across}",
+        f"The {_measure(subject)}, with {down} running down and {across} across. Darker is more.",
         Table([down, *crossed["columns"]], rows),
         _map(crossed["columns"], [row[0] for row in rows], [[f["value"] for f in row] for row in figures]),
         wide=len(crossed["columns"]) > 6,
@@ -117,7 +119,10 @@ def _plot(
             for name, figure in found
         ),
     )
-    return Exhibit(title, "", table, interval_plot(rows, axis, reference=overall))
+    # A point that lacks its interval says why beside the chart, and not only in the table.
+    reasons = dict.fromkeys(f["interval_reason"] for _, f in found if f.get("interval_reason"))
+    wide = any(len(row.label) > WORDY for row in rows)
+    return Exhibit(title, " ".join(reasons), table, interval_plot(rows, axis, reference=overall), wide)
 
 
 def _by_factor(subject: Subject) -> list[Exhibit]:

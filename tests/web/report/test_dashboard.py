@@ -121,5 +121,7 @@ def test_the_list_shows_every_view_and_leads_to_the_item(study, client):
 
 def test_any_two_attributes_can_be_crossed(study, client):
     rated.simulate(study, raters=2, items=8)
-    assert "Risk by Model" in client.get(f"{URL}crossed/", {"rows": "Risk", "columns": "Model"}).text
+    assert (
+        "Risk crossed with Model" in client.get(f"{URL}crossed/", {"rows": "Risk", "columns": "Model"}).text
+    )
     assert "two different" in client.get(f"{URL}crossed/", {"rows": "Risk", "columns": "Risk"}).text
