@@ -7,6 +7,7 @@ from django.shortcuts import render
 from django.template.loader import render_to_string
 from django.urls import reverse
 from django.utils.http import content_disposition_header
+from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_safe
 
 from annotate.domain import blinding, snapshots
@@ -31,12 +32,14 @@ class State(NamedTuple):
 
 @study_view(Role.ADMIN)
 @require_safe
+@gzip_page
 def dashboard(request: Request, access: Access) -> HttpResponse:
     return render(request, "report/dashboard.html", _status(access) | _figures(access))
 
 
 @study_view(Role.ADMIN)
 @require_safe
+@gzip_page
 def updates(request: Request, access: Access) -> HttpResponse:
     context = _status(access)
     shown = State(request.GET.get("figures", ""), request.GET.get("status", ""))
@@ -53,6 +56,7 @@ def updates(request: Request, access: Access) -> HttpResponse:
 
 @study_view(Role.ADMIN)
 @require_safe
+@gzip_page
 def download(request: Request, access: Access, format: str) -> HttpResponse:
     """The figures on the dashboard, under pseudonyms alone, since a file gets passed on."""
     if format not in FORMATS:
