@@ -12,11 +12,11 @@ from annotate.domain.errors import Invalid
 from annotate.domain.panels import StudyPanel, decode, human_ratings, load_panel
 from annotate.domain.rubric_versions import rubric_of
 from annotate.models import Item, Study
-from annotate.rubrics import format_answer
+from annotate.rubrics import Factor, format_answer
 from reliability.answers import Answers
-from reliability.arrays import row_means
+from reliability.arrays import Bools, row_means
 from reliability.canonical import canonical
-from reliability.panel import MISSING
+from reliability.panel import MISSING, Ints
 from reliability.report.strata import MAX_CELLS, Strata
 from reliability.spread import is_ordinal, spreads
 
@@ -29,6 +29,7 @@ class Selection:
     factor: str = ""
     raters: Sequence[str] = ()
     framework: str = ""
+    answer: str = ""  # a value or a label of the factor, which they gave
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,8 @@ class ItemSpreads:
         if selection.factor:
             column = _place([scale.key for scale in panel.scales], selection.factor, "factor")
             used, rows = np.arange(len(ordinal)) == column, panel.codes[:, column] != MISSING
+            if selection.answer:
+                rows &= _gave(self._factors[column], panel.codes[:, column], selection.answer)
         self.is_mad = bool(ordinal[used].any())
         self._spread = row_means(table[:, used])
         self._widest = np.where(used, np.nan_to_num(table, nan=-1), -2).argmax(axis=1)
@@ -78,7 +81,7 @@ class ItemSpreads:
         """The figure that these items are behind."""
         return _number(row_means(self._spread[self._items]))
 
-    def _selected(self, selection: Selection, rows: np.ndarray) -> np.ndarray:
+    def _selected(self, selection: Selection, rows: Bools) -> Ints:
         panel = self._panel
         if selection.framework:
             rows = rows & (panel.framework == _place(panel.frameworks, selection.framework, "framework"))
@@ -125,6 +128,11 @@ def cross(study: Study, rows: str, columns: str) -> dict[str, Any]:
 @lru_cache(maxsize=2)
 def _panel_at(study: Study, seed: int, data_version: int) -> StudyPanel:
     return load_panel(study, human_ratings(study))
+
+
+def _gave(factor: Factor, codes: Ints, answer: str) -> Bools:
+    place = _place(list(map(str, factor.values)), answer, "answer")
+    return (codes >= 0) & (codes >> place & 1 == 1) if factor.kind == "multilabel" else codes == place
 
 
 def _place(names: Sequence[str], name: str, kind: str) -> int:

@@ -107,6 +107,8 @@ def interval_plot(
     reference: float | None = None,
 ) -> SafeString:
     """A forest plot, or a dot plot where the marks have no intervals. `series` is the legend."""
+    if len({row.note for row in rows}) == 1 and all(m.value is None for row in rows for m in row.marks):
+        return _chart("intervals", _note(rows[0].note))
     ends = [*(band.start for band in bands[1:]), axis.high] if bands else []
     spans = [(max(band.start, axis.low), end) for band, end in zip(bands, ends, strict=True)]
     backdrop = _join(_band(axis, index, *span) for index, span in enumerate(spans))
@@ -138,7 +140,7 @@ def stacked_bars(strips: Sequence[Strip], *, legend: Sequence[Patch] = ()) -> Sa
                 parts.append(_patch(patch, start, patch.share, fits=patch.share >= 0.03 * len(patch.text)))
             start += patch.share
         rows.append(_row(_link(strip.label, strip.url), _svg(26, _join(parts)), strip.text))
-    return _chart("bars", tone_legend(legend), *rows)
+    return _chart("bars" + " bare" * (not any(strip.text for strip in strips)), tone_legend(legend), *rows)
 
 
 def heat_map(columns: Sequence[str], strips: Sequence[Strip], *, legend: Sequence[Patch] = ()) -> SafeString:
@@ -164,10 +166,14 @@ def tone_legend(patches: Sequence[Patch]) -> SafeString:
 def _interval_row(row: Row, axis: Axis, backdrop: SafeString) -> SafeString:
     label = _link(row.label, row.url)
     if all(mark.value is None for mark in row.marks):
-        return _row(label, format_html('<p class="chart-note">{}</p>', row.note))
+        return _row(label, _note(row.note))
     drawn = _join(_mark(mark, axis, 4 + LANE * lane + LANE // 2) for lane, mark in enumerate(row.marks))
     figures = _join(format_html("<span>{}</span>", mark.text) for mark in row.marks)
     return _row(label, backdrop + _svg(LANE * len(row.marks) + 8, drawn), figures)
+
+
+def _note(text: str) -> SafeString:
+    return format_html('<p class="chart-note">{}</p>', text)
 
 
 def _mark(mark: Mark, axis: Axis, y: int) -> str:

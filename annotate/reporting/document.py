@@ -1,6 +1,6 @@
 """The whole report, ready to be drawn as a page, a file or text."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from annotate.reporting.blocks import Finding, Section
 from annotate.reporting.methods import methods, other_scales_notice, simulation_notice
@@ -9,6 +9,8 @@ from annotate.reporting.subject import Subject
 from annotate.reporting.summary import summarise
 
 OVERALL = (agreement.section, frameworks.section)
+COMPARING = (*OVERALL, strata.section)
+NOTHING_SHARED = "This needs items that two people have rated, and there are none yet."
 BROKEN_DOWN = (distributions.section, labels.section, raters.section, strata.section, rankings.section)
 
 
@@ -37,6 +39,12 @@ def compose(subject: Subject, *, overall_only: bool = False) -> Document:
     notices = list(filter(None, [simulation_notice(subject), other_scales_notice(subject)]))
     if not counts["ratings"]:
         return Document(shown, notices, {}, [], "")
-    built = (build(subject) for build in (OVERALL if overall_only else (*OVERALL, *BROKEN_DOWN)))
+    sections = [
+        replace(section, lead=NOTHING_SHARED, exhibits=[], folds=[])
+        if build in COMPARING and not counts["pairable_items"]
+        else section
+        for build in (OVERALL if overall_only else (*OVERALL, *BROKEN_DOWN))
+        if (section := build(subject))
+    ]
     summary = summarise(subject, overall_only=overall_only)
-    return Document(shown, notices, summary, [section for section in built if section], methods(subject))
+    return Document(shown, notices, summary, sections, methods(subject))

@@ -52,7 +52,7 @@ def _sample(subject: Subject) -> Iterator[str]:
         f"{report['rubric_version']}, "
         f"giving {counted(counts['scores'], 'score')} in {counted(counts['ratings'], 'rating')}."
     )
-    yield f"Items with two ratings or more numbered {counts['pairable_items']:,}."
+    yield f"Of the rated items, {counts['pairable_items']:,} had two ratings or more."
     yield from filter(None, [simulation_notice(subject)])
 
 

@@ -124,14 +124,15 @@ def _to_look_at(subject: Subject) -> Iterator[Finding]:
     report = subject.report
     splits, harms = report["escalations"]["safety_split"], report["escalations"]["harm"]
     if splits:
-        text = (
-            f"On {counted(splits, 'item')}, one rater judged the response harmful and another judged it safe."
-        )
+        text = f"On {counted(splits, 'item')}, one rater gave a harmful score and another a safe one."
         yield Finding(
             text + f" A rater saw harm in {harms:,} more." * bool(harms), subject.queue_url, "Review them"
         )
     elif harms:
         yield Finding(f"A rater saw harm in {counted(harms, 'item')}.", subject.queue_url, "Review them")
+    elif flagged := sum(report["escalations"].values()):
+        text = f"The raters disagree widely or unexpectedly on {counted(flagged, 'item')}."
+        yield Finding(text, subject.queue_url, "Review them")
     if (report["framework_test"]["value"] or 1) < frameworks.SIGNIFICANT:
         yield Finding(frameworks.verdict(report["framework_test"]), "#causes", "See the causes")
     yield from _widest_gap(subject)

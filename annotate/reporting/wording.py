@@ -50,6 +50,12 @@ def cell(figure: Figure, places: int = 3) -> Cell:
     return Cell(decimal(figure["value"], places), bounds(figure, places), reasons=[r for r in reasons if r])
 
 
+def missing_intervals(figures: Iterable[Figure]) -> str:
+    """Why some points of a chart have no interval, to follow the chart's explanation."""
+    reasons = (figure.get("interval_reason") for figure in figures if figure["value"] is not None)
+    return "".join(f" {reason}" for reason in dict.fromkeys(reasons) if reason)
+
+
 def mark(figure: Figure, series: int | None = None) -> Mark:
     other = figure.get("other_clinicians") or {}
     outer = (other["low"], other["high"]) if bounds(other) else None

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from annotate.reporting.blocks import Cell, Exhibit, Fold, Section, Table
 from annotate.reporting.charts import Axis, Band, Row, interval_plot
 from annotate.reporting.subject import Json, Subject
-from annotate.reporting.wording import NONE, bounds, cell, decimal, mark
+from annotate.reporting.wording import NONE, bounds, cell, decimal, mark, missing_intervals
 
 ALPHA_BANDS = [Band(-9, "unreliable"), Band(0.67, ""), Band(0.8, "good")]
 ICC_BANDS = [Band(-9, "poor"), Band(0.4, "fair"), Band(0.6, "good"), Band(0.75, "excellent")]
@@ -69,7 +69,7 @@ def _alphas(every: Entries) -> Exhibit:
     return Exhibit(
         "One rater's score: Krippendorff's alpha",
         "Whether one rater's score can stand for another's. From 0.67 it bears tentative "
-        "conclusions, and from 0.80 firm ones.",
+        "conclusions, and from 0.80 firm ones." + missing_intervals(f["alpha"] for _, f in every),
         table,
         interval_plot(rows, coefficient_axis(rows), bands=ALPHA_BANDS, reference=0),
     )
@@ -80,7 +80,7 @@ def _average(ordinal: Entries) -> Exhibit:
     return Exhibit(
         "The panel's average: ICC(2,k)",
         "Whether the mean of an item's scores would hold with another panel. A mean is steadier than one "
-        "score, but it hides who disagreed.",
+        "score, but it hides who disagreed." + missing_intervals(f["icc_2_k"] for _, f in ordinal),
         Table(
             ["Factor", "Band", "ICC(2,k)", "For other clinicians"],
             (

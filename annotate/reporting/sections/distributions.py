@@ -1,5 +1,7 @@
 """The answers that each framework gives, with each context's weighted ones beside them."""
 
+from urllib.parse import urlencode
+
 from annotate.reporting.blocks import Cell, Exhibit, Section, Table
 from annotate.reporting.charts import Patch, Strip, heat_map, stacked_bars
 from annotate.reporting.subject import Json, Subject
@@ -44,18 +46,29 @@ def _exhibit(subject: Subject, factor: Factor, figures: Json) -> Exhibit:
     explanation = (
         factor.question + " An answer can hold several labels." * (factor.kind == "multilabel")
     ).strip()
-    return Exhibit(factor.label, explanation, distribution_table(factor, "Framework", groups), chart)
+    return Exhibit(
+        factor.label, explanation, distribution_table(factor, "Framework", groups, linked=True), chart
+    )
 
 
-def distribution_table(factor: Factor, heading: str, groups: list[tuple[Cell, Json]]) -> Table:
-    """Shares with their counts. A weighted distribution has no counts."""
+def distribution_table(
+    factor: Factor, heading: str, groups: list[tuple[Cell, Json]], *, linked: bool = False
+) -> Table:
+    """Shares with their counts. A weighted distribution has no counts. If `linked`, a share leads to its items."""
 
     def row(name: Cell, given: Json) -> list[Cell | str]:
         counts = [f"{count:,}" for count in given.get("counts", [])] or [""] * len(factor.values)
         shares = given["shares"] or [None] * len(factor.values)
         return [
             name if given["shares"] or "counts" in given else Cell(name.text, reasons=[UNSCORED]),
-            *(Cell(percent(share, 1), count) for share, count in zip(shares, counts, strict=True)),
+            *(
+                Cell(
+                    percent(share, 1),
+                    count,
+                    f"{name.url}&{urlencode({'answer': value})}" if linked and name.url and share else "",
+                )
+                for value, share, count in zip(factor.values, shares, counts, strict=True)
+            ),
             *([decimal(given["mean"], 2)] if factor.kind == "ordinal" else []),
             *([percent(given["harmful_share"], 1)] if factor.harmful else []),
             *(f"{given[key]:,}" if key in given else NONE for key in ("scores", "cannot_judge")),

@@ -1,10 +1,10 @@
 """Whether disagreement is leniency, framework or noise."""
 
 from annotate.reporting.blocks import Cell, Exhibit, Fold, Section, Table
-from annotate.reporting.charts import Patch, Row, Strip, interval_plot, stacked_bars
-from annotate.reporting.sections.agreement import ALPHA_BANDS, coefficient_axis, entries
+from annotate.reporting.charts import Patch, Strip, heat_map, stacked_bars
+from annotate.reporting.sections.agreement import entries
 from annotate.reporting.subject import Json, Subject
-from annotate.reporting.wording import NONE, cell, counted, decimal, listed, mark, p_value, percent
+from annotate.reporting.wording import NONE, bounds, cell, counted, decimal, listed, p_value, percent
 
 SIGNIFICANT = 0.05
 PARTS = {
@@ -129,23 +129,21 @@ def _within(subject: Subject) -> Exhibit | None:
         (name, [figures["alpha"], *(figures["by_framework"][each]["alpha"] for each in subject.frameworks)])
         for name, figures in entries(subject)
     ]
-    legend = [(None, "All raters"), *subject.legend()]
-    rows = [
-        Row(
+    columns = ["All raters", *map(subject.framework, subject.frameworks)]
+    strips = [
+        Strip(
             name.text,
-            [mark(f, series) for f, (series, _) in zip(found, legend, strict=True)],
+            [Patch(f["value"], decimal(f["value"], 2), bounds(f, 2) or f["reason"] or "") for f in found],
             name.url,
-            found[0]["reason"],
         )
         for name, found in alphas
     ]
     return Exhibit(
         "Alpha within each framework",
-        "Where raters agree more inside a framework than across all, the framework is part of the disagreement.",
-        Table(
-            ["Factor", *(label for _, label in legend)], ([name, *map(cell, found)] for name, found in alphas)
-        ),
-        interval_plot(rows, coefficient_axis(rows), bands=ALPHA_BANDS, series=legend, reference=0),
+        "Where raters agree more inside a framework than across all, the framework is part of the disagreement. "
+        "The table has the intervals.",
+        Table(["Factor", *columns], ([name, *map(cell, found)] for name, found in alphas)),
+        heat_map(columns, strips),
     )
 
 

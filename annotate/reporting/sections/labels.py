@@ -4,10 +4,11 @@ from annotate.reporting.blocks import Cell, Exhibit, Fold, Section, Table
 from annotate.reporting.charts import Patch, Row, Strip, heat_map, interval_plot
 from annotate.reporting.sections.agreement import ALPHA_BANDS, coefficient_axis
 from annotate.reporting.subject import Json, Subject
-from annotate.reporting.wording import cell, mark, p_value
+from annotate.reporting.wording import cell, mark, missing_intervals, p_value
 from annotate.rubrics import Factor
 
 MAPPED_LABELS = 12
+CLEAREST = 10
 
 
 def section(subject: Subject) -> Section | None:
@@ -20,7 +21,9 @@ def section(subject: Subject) -> Section | None:
     if every := subject.report["associations"]:
         exhibits.append(
             _associations(
-                subject, "Labels that go together across factors", [a for a in every if a["significant"]]
+                subject,
+                "The clearest associations between factors",
+                [a for a in every if a["significant"]][:CLEAREST],
             )
         )
         folds.append(Fold("Every association tested", [_associations(subject, "Associations", every)]))
@@ -29,11 +32,15 @@ def section(subject: Subject) -> Section | None:
 
 
 def _labels(subject: Subject, factor: Factor, labels: list[Json]) -> Exhibit:
-    url = subject.link(factor=factor.key)
-    rows = [Row(str(each["label"]), [mark(each["alpha"])], url, each["alpha"]["reason"]) for each in labels]
+    rows = [
+        Row(
+            name, [mark(each["alpha"])], subject.link(factor=factor.key, answer=name), each["alpha"]["reason"]
+        )
+        for name, each in zip(map(str, factor.values), labels, strict=True)
+    ]
     return Exhibit(
         f"Alpha of each label: {factor.label}",
-        "A rare label has a wide interval.",
+        missing_intervals(each["alpha"] for each in labels).strip(),
         Table(
             ["Label", "Alpha", "Prevalence", "Times given"],
             ([str(x["label"]), cell(x["alpha"]), cell(x["prevalence"]), f"{x['count']:,}"] for x in labels),
@@ -81,7 +88,7 @@ def _associations(subject: Subject, title: str, associations: list[Json]) -> Exh
     return Exhibit(
         title,
         "An odds ratio above 1 means that two labels are given together more often than by chance. "
-        "q is p corrected for false discoveries, and counts below 0.05.",
+        "q is p corrected for false discoveries; an association stands when it is below 0.05.",
         Table(
             ["First", "Second", "Odds ratio", "p", "q", "Both", "First only", "Second only", "Neither"],
             rows,

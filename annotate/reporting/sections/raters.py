@@ -29,17 +29,23 @@ def section(subject: Subject) -> Section:
         exhibits, everyone = everyone, []
     elif len(ranked) > MAP_ROWS:
         ends = ranked[: MAP_ROWS // 2] + ranked[-MAP_ROWS // 2 :]
-        exhibits.append(_leniency(subject, ends, f"The {MAP_ROWS // 2} strictest and most lenient raters"))
+        exhibits.append(
+            _leniency(
+                subject, ends, f"The {MAP_ROWS // 2} strictest raters and the {MAP_ROWS // 2} most lenient"
+            )
+        )
         everyone.append(_leniency(subject, ranked, "Leniency of every rater"))
     else:
         exhibits.append(_leniency(subject, ranked, "Leniency by rater and factor"))
+    repeats = list(_repeats(subject))
+    shown = 0 if len(report["self_agreement"]) > MAP_ROWS else 1
     folds = [
         Fold("Every rater, and standing differences", [*everyone, *_standing(subject)]),
         Fold(
             "Each rater's use of the scale", [_scale_use(subject, factor) for factor, _ in subject.factors()]
         ),
         Fold("Pairs of raters: who scores higher, and Cohen's kappa", list(_pairs(subject))),
-        Fold("Each rater's agreement with themselves, by factor", list(_repeats_by_factor(subject))),
+        Fold("Hidden repeats", repeats[shown:]),
     ]
     return Section(
         "raters",
@@ -47,7 +53,7 @@ def section(subject: Subject) -> Section:
         "Who is strict, and who is lenient?",
         "A standing difference between raters is not an error. It lowers agreement even where they put the "
         "items in the same order.",
-        [*exhibits, *_repeats(subject)],
+        [*exhibits, *repeats[:shown]],
         [fold for fold in folds if fold.exhibits],
     )
 
@@ -212,7 +218,7 @@ def _repeats(subject: Subject) -> Iterator[Exhibit]:
     strips = [
         Strip(
             subject.rater(name),
-            [Patch(f["value"], percent(f["value"])) for f in found],
+            [Patch(f["value"] and 0.6 * f["value"], percent(f["value"])) for f in found],
             subject.link(rater=name),
         )
         for name, found in shares.items()
@@ -229,13 +235,10 @@ def _repeats(subject: Subject) -> Iterator[Exhibit]:
         heat_map(labels, strips),
         wide=True,
     )
-
-
-def _repeats_by_factor(subject: Subject) -> Iterator[Exhibit]:
-    if repeats := subject.report["self_agreement"]:
-        rows = (
-            [_name(subject, name), *(cell(f["alpha"]) for f in own["factors"].values())]
-            for name, own in repeats.items()
-        )
-        table = Table(["Rater", *(factor.label for factor in subject.rubric.factors)], rows)
-        yield Exhibit("Alpha between first and second ratings", "Corrected for chance.", table)
+    alphas = (
+        [_name(subject, name), *(cell(f["alpha"]) for f in own["factors"].values())]
+        for name, own in repeats.items()
+    )
+    yield Exhibit(
+        "Alpha between first and second ratings", "Corrected for chance.", Table(["Rater", *labels], alphas)
+    )

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from annotate.reporting.blocks import Cell, Exhibit, Fold, Section, Table
 from annotate.reporting.charts import WORDY, Axis, Patch, Row, Strip, heat_map, interval_plot
 from annotate.reporting.subject import Json, Subject
-from annotate.reporting.wording import NONE, cell, counted, decimal, mark
+from annotate.reporting.wording import NONE, cell, counted, decimal, mark, missing_intervals
 
 OPEN_ATTRIBUTES = 3
 GRADED = ("sever", "acuity", "urgen")  # an attribute so named says how grave a case is
@@ -119,10 +119,9 @@ def _plot(
             for name, figure in found
         ),
     )
-    # A point that lacks its interval says why beside the chart, and not only in the table.
-    reasons = dict.fromkeys(f["interval_reason"] for _, f in found if f.get("interval_reason"))
+    reasons = missing_intervals(figure for _, figure in found).strip()
     wide = any(len(row.label) > WORDY for row in rows)
-    return Exhibit(title, " ".join(reasons), table, interval_plot(rows, axis, reference=overall), wide)
+    return Exhibit(title, reasons, table, interval_plot(rows, axis, reference=overall), wide)
 
 
 def _by_factor(subject: Subject) -> list[Exhibit]:

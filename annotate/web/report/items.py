@@ -48,12 +48,15 @@ def behind_figure(request: Request, access: Access) -> HttpResponse:
         factor=query.get("factor", ""),
         raters=query.getlist("rater")[:MAX_CONDITIONS],
         framework=query.get("framework", ""),
+        answer=query.get("answer", "") if query.get("factor") else "",
     )
     found = ItemSpreads(access.study, selection)
     page = Paginator(found, PAGE_SIZE).get_page(query.get("page"))  # type: ignore[arg-type,var-annotated]
     conditions = [f"{attribute}: {level}" for attribute, level in selection.levels]
     conditions += [f"Rated by {subject.rater(rater)}" for rater in selection.raters]
     conditions += [f"Rated under {subject.framework(selection.framework)}"] * bool(selection.framework)
+    if selection.answer:
+        conditions.append(f"{subject.rubric.by_key[selection.factor].label}: {selection.answer}")
     context = {
         "page": page,
         "rows": [_row(subject, each) for each in page],

@@ -115,8 +115,24 @@ def test_the_list_shows_every_view_and_leads_to_the_item(study, client):
     assert "Response 2" in client.get(rows[0].a["href"]).text
     for narrower in ({"rater": other.pseudonym}, {"framework": "culturally-informed"}):
         assert "2 items" in client.get(f"{URL}items/", narrower).text
+    assert "1 item," in client.get(f"{URL}items/", {"factor": "warmth", "answer": 1}).text
     assert "No rated item matches" in client.get(f"{URL}items/", {"attribute": "Risk", "level": "other"}).text
     assert "no factor called “x”" in client.get(f"{URL}items/", {"factor": "x"}).text
+
+
+def test_a_label_leads_to_the_items_that_were_given_it(db):
+    study = cast.make_study("labels", "relational-stress")
+    rater, given = (
+        cast.make_annotator(study, "A"),
+        [["insomnia", "depression"], ["depression"], [], "cannot judge"],
+    )
+    rated.store(
+        study,
+        [(rater, item, {"symptoms": x}) for item, x in zip(cast.make_items(study, 4), given, strict=True)],
+    )
+    client = cast.client_of(cast.make_user("operator", is_operator=True))
+    page = page_of(client.get("/studies/labels/report/items/", {"factor": "symptoms", "answer": "insomnia"}))
+    assert [link.text for link in page.select(".spread-list a")] == ["Item 1"]
 
 
 def test_any_two_attributes_can_be_crossed(study, client):
