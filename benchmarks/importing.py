@@ -12,11 +12,11 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from annotate.rubrics import DEFAULT_RUBRIC, builtin_rubric
+from benchmarks.texts import prompt_and_response
 from tests.support.installation import Installation
 
 FACTORS = list(builtin_rubric(DEFAULT_RUBRIC).by_key)
 FRAMEWORKS = ["safety-first", "engagement-centered", "culturally-informed"]
-RESPONSE = "That sounds tiring, and it’s natural that it is on your mind. One small step may help.\n" * 8
 
 # Saves a rating every 50 ms until its input closes, then prints how many it saved and the longest wait.
 RATER = """
@@ -45,12 +45,7 @@ class Cost(NamedTuple):
 
 
 def item(number: int) -> list[str]:
-    return [
-        f"item-{number}",
-        f"I keep waking at four (case {number // 4}).",
-        f"{RESPONSE}{number}",
-        f"m{number % 4}",
-    ]
+    return [f"item-{number}", *prompt_and_response(number).values(), f"m{number % 4}"]
 
 
 def items(count: int) -> Iterator[list[object]]:

@@ -199,7 +199,7 @@ def files(chance):
         value = chance.choice(
             [b"[[1]]", b"{a=1}", b"[true]", b"1979-05-27", b"[inf]", b'["\\u0000"]', b"[1, 'a']"]
         )
-        yield "a.toml", re.sub(rb"(?m)^direction = .*", lambda _: setting + b" = " + value, rubric, count=1)
+        yield "a.toml", rubric.replace(b'direction = "none"', setting + b" = " + value, 1)
 
 
 def attempt(name, content, options):
@@ -216,10 +216,12 @@ def attempt(name, content, options):
             b"\\u0000" not in json.dumps(kept, ensure_ascii=False, default=str).replace("\\\\", "").encode()
         )
     except (BadFile, RubricError) as error:
-        assert str(error).encode()
-        assert name == "a.toml" or "\0" not in str(error)
-        return "refused"
-    return "read"
+        message = str(error)
+    else:
+        return "read"
+    assert message.encode()
+    assert name == "a.toml" or "\0" not in message
+    return "refused"
 
 
 def overdue(*_):

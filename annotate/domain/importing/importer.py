@@ -66,7 +66,7 @@ def import_file(
 
 def read(study: Study, source: Source, options: ImportOptions) -> Reading:
     if study.status == Study.Status.ARCHIVED:
-        raise Conflict("This study is archived. Reopen it to import.")
+        raise Conflict("This study is archived. Take it out of the archive to import.")
     versions = {number: rubric_of(study, number) for number in range(1, study.rubric_number + 1)}
     return open_reading(source, Rubrics(rubric_of(study), versions), options)
 

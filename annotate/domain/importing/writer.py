@@ -2,6 +2,7 @@
 
 import json
 from functools import cache
+from typing import Any
 
 from django.db import connection
 from django.db.models import F
@@ -34,7 +35,7 @@ _encode = json.JSONEncoder(check_circular=False).encode
 class Writer:
     def __init__(self, job: Job, raters: Raters) -> None:
         self.job, self.study, self.raters = job, job.study, raters
-        self.updated_items: list[tuple[object, ...]] = []
+        self.updated_items: list[tuple[Any, ...]] = []
         self.rewritten: list[int] = []
         self.superseded: list[int] = []
         self.set_aside = False

@@ -125,7 +125,7 @@ def plan_columns(headers: list[str], rubrics: Rubrics, options: ImportOptions) -
     if plan.layout == layout.POTATO:  # its annotations hold answers alone, never attributes
         _ignore(column for column in plan.having(Role.ATTRIBUTE) if not column.chosen)
     if not plan.has_scores:
-        _ignore(column for column in plan.having(Role.FIELD) if column.target in RATING_FIELDS)
+        _drop_rating_fields(plan)
     return plan
 
 
@@ -249,6 +249,16 @@ def _choose_raters(plan: Plan) -> None:
         stays = fold(column.name.partition(".")[0]) in ("attribute", *ATTRIBUTE_GROUPS, *ID_NAMES)
         if not stays:
             column.assign(Role.RATER, column.name)
+
+
+def _drop_rating_fields(plan: Plan) -> None:
+    """In a list of items with no rater, a "note" or a "purpose" can only be about the item."""
+    by_rater = plan.column("rater")
+    for column in plan.having(Role.FIELD):
+        if column.target in ("note", "purpose", "round") and not by_rater:
+            column.assign(Role.ATTRIBUTE, column.header)
+        elif column.target in RATING_FIELDS:
+            column.assign(Role.IGNORED)
 
 
 def _first_attribute(plan: Plan, names: Iterable[str], chosen: bool | None = None) -> Column | None:

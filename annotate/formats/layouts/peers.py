@@ -68,7 +68,7 @@ def _potato_row(value: dict[str, Any]) -> dict[str, Any]:
 
 
 def _ungrouped(value: dict[str, Any]) -> dict[str, Any]:
-    row = {}
+    row: dict[str, Any] = {}
     for key, cell in value.items():
         grouped = isinstance(cell, dict) and fold(key) in (*ANSWER_GROUPS, *ATTRIBUTE_GROUPS)
         row |= {f"{key}.{name}": inner for name, inner in cell.items()} if grouped else {key: cell}

@@ -209,7 +209,7 @@ class RecordReader:
         return (cells[column.index] for _, cells in self.table.rows() if column and column.index < len(cells))
 
 
-def _clean(fields: list[tuple[Column, str, Cleaner]], cells: Sequence[Any]) -> dict[str, Any]:
+def _clean(fields: Sequence[tuple[Column, str, Cleaner]], cells: Sequence[Any]) -> dict[str, Any]:
     """The fields that are not blank."""
     values = {}
     for column, name, clean in fields:

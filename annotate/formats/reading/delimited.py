@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
-from typing import IO
+from typing import IO, cast
 
 from annotate.formats.formulas import unprotect
 from annotate.formats.reading import limits
@@ -46,7 +46,7 @@ class _Reader:
             try:
                 for number, cells in enumerate(reader, 1):
                     if not number % 256:
-                        self.position = text.buffer.tell()
+                        self.position = cast(IO[bytes], text.buffer).tell()
                         limits.check_shape(number - HEADER_SEARCH_ROWS, 0)
                     yield number, cells
             except csv.Error as error:

@@ -57,6 +57,11 @@ def test_the_id_is_the_first_of_its_names_and_other_columns_are_attributes():
     }
 
 
+def test_a_file_with_no_factor_gives_items_alone():
+    assert read("item,rater,note,text\n1,A,x,t\n1,B,y,t\n") == ({"1": {"text": "t"}}, {})
+    assert items("item,note\n1,x\n") == {"1": {"note": "x"}}
+
+
 def test_ids_can_be_made_from_texts():
     content = "prompt,response\np,one\np,two\np,one\n"
     assert "--ids-from-text" in refusal(content)
