@@ -14,15 +14,16 @@ import sys
 import traceback
 import zipfile
 
+import psutil
 import pyarrow as pa
 import pyarrow.parquet as pq
 import xlsxwriter
 
 from annotate.formats.layouts import LAYOUTS, BadFile, ImportOptions, Rubrics, Source, gather, open_reading
 from annotate.rubrics import RubricError, builtin_rubric, parse_rubric, rubric_to_toml
-from tests.formats.tables import RUBRIC
+from tests.formats.tables import RUBRIC, zipped
 
-MEMORY_BYTES = 1_500_000_000
+MEMORY_BYTES = 400_000_000
 CPU_SECONDS = 5
 
 TURNS = [{"role": "user", "content": "Hi"}]
@@ -147,14 +148,6 @@ def damaged_numbers(content, chance):
     return re.sub(rb"\d+", lambda old: chance.choice(numbers) if chance.random() < 0.04 else old[0], content)
 
 
-def zipped(members):
-    stream = io.BytesIO()
-    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in members.items():
-            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
-    return stream.getvalue()
-
-
 def workbook_members():
     stream = io.BytesIO()
     with xlsxwriter.Workbook(stream) as book:
@@ -185,7 +178,7 @@ def files(chance):
         yield "a.csv", damaged_bytes(chance.choice(TEXTS).encode(), chance)
         yield "a.json", damaged_bytes(json.dumps(chance.choice(OBJECTS)).encode(), chance)
         yield "a.json", json.dumps(damaged_value(chance.choice(OBJECTS), chance)).encode()
-        if chance.random() < 0.04:  # each of these starts a process
+        if chance.random() < 0.02:  # each of these starts a process
             yield "a.parquet", flipped(parquet, chance)
         for name, members in (("a.xlsx", workbook), ("a.zip", potato)):
             member, damage = chance.choice(list(members)), chance.choice([damaged_bytes, damaged_numbers])
@@ -229,8 +222,9 @@ def overdue(*_):
 
 
 def main(seed, cases):
-    resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_BYTES, MEMORY_BYTES))
-    pa.set_memory_pool(pa.system_memory_pool())  # the default one reserves a gigabyte of the cap
+    attempt("a.parquet", parquet_file(), ImportOptions())  # pyarrow reserves its pools before the cap is set
+    cap = psutil.Process().memory_info().data + MEMORY_BYTES
+    resource.setrlimit(resource.RLIMIT_DATA, (cap, cap))
     signal.signal(signal.SIGVTALRM, overdue)
     chance, outcomes, failures = random.Random(seed), {"read": 0, "refused": 0}, {}
     for number, (name, content) in zip(range(cases), files(chance), strict=False):

@@ -1,6 +1,7 @@
 """Reads small files into plain values that tests can compare."""
 
 import io
+import zipfile
 from pathlib import Path
 
 import openpyxl
@@ -66,4 +67,12 @@ def workbook(**sheets):
             sheet.append(row)
     stream = io.BytesIO()
     book.save(stream)
+    return stream.getvalue()
+
+
+def zipped(members):
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
     return stream.getvalue()

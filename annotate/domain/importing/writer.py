@@ -4,7 +4,7 @@ import json
 from functools import cache
 from typing import Any
 
-from django.db import connection
+from django.db import connection, transaction
 from django.db.models import F
 from django.utils import timezone
 
@@ -18,7 +18,8 @@ from annotate.domain.importing.summary import Summary
 from annotate.formats.layouts import FileItem
 from annotate.models import Item, Job, Purpose, Rating
 
-# Added to the revision of a staged rating whose rater is at work, so that their own save cannot collide with it.
+# Added to the revision of a staged rating that can be published only under the study's lock: its rater may
+# save that revision meanwhile, or its item's text is being replaced, which needs an item with no ratings.
 _ASIDE = 1_000_000_000
 _IDS_AT_ONCE = 5000
 _MAIN = Purpose.MAIN.value
@@ -36,9 +37,8 @@ class Writer:
     def __init__(self, job: Job, raters: Raters) -> None:
         self.job, self.study, self.raters = job, job.study, raters
         self.updated_items: list[tuple[Any, ...]] = []
-        self.rewritten: list[int] = []
+        self.rewritten: set[int] = set()
         self.superseded: list[int] = []
-        self.set_aside = False
         self.now = connection.ops.adapt_datetimefield_value(timezone.now())
         self.framework = cache(raters.framework)
         raters.stage(job)
@@ -46,6 +46,7 @@ class Writer:
     def stage(self, changes: Changes, done: int) -> None:
         """Rows are made ready outside each transaction, which leaves raters time to write."""
         ids = changes.item_ids
+        self.rewritten.update(changes.rewritten)
         if changes.new_items:
             rows = [self._item_row(item) for item in changes.new_items]
             with writing(self.study):
@@ -67,7 +68,6 @@ class Writer:
                 insert_rows(
                     Rating(study=self.study, staged_in=self.job, is_current=False), _RATING_COLUMNS, rows
                 )
-        self.rewritten += changes.rewritten
         self.updated_items += [
             (
                 *_content(item.key, item.prompt, item.response, item.text, item.messages, item.attributes),
@@ -77,36 +77,34 @@ class Writer:
         ]
 
     def publish(self, summary: Summary) -> None:
-        job, study = self.job, self.study
-        with writing(study):
-            jobs.report_progress(job, job.total or 0)
-            self._update_items()
-            for start in range(0, len(self.superseded), _IDS_AT_ONCE):
-                Rating.objects.filter(pk__in=self.superseded[start : start + _IDS_AT_ONCE]).update(
-                    is_current=False
-                )
-            self.raters.publish(job)
-            staged = Rating.with_staged.filter(staged_in=job)
-            if self.set_aside:  # fails on the unique constraint if the rater has taken that revision since
-                staged.filter(revision__gt=_ASIDE).update(revision=F("revision") - _ASIDE)
-            Item.with_staged.filter(staged_in=job).update(staged_in=None)
-            staged.update(staged_in=None, is_current=True)
-            if summary.changes_something:
-                items.register_attributes(study, summary.attributes)
-            trail.record(
-                study,
-                job.created_by,
-                "import.finished",
-                recompute=summary.changes_something,
-                job=job.pk,
-                **summary.counts,
-            )
-            job.result = {"summary": vars(summary)}
-            jobs.finish(job)
+        staged = Rating.with_staged.filter(staged_in=self.job)
+        with transaction.atomic():
+            # The bulk comes before the study's lock, so that on PostgreSQL no rater waits for it.
+            Item.with_staged.filter(staged_in=self.job).update(staged_in=None)
+            staged.filter(revision__lt=_ASIDE).update(staged_in=None, is_current=True)
+            with writing(self.study):
+                jobs.report_progress(self.job, self.job.total or 0)
+                self._update_items()
+                # This fails on the unique constraint if the rater has taken that revision since.
+                staged.update(staged_in=None, is_current=True, revision=F("revision") - _ASIDE)
+                for pks in _in_runs(self.superseded):
+                    Rating.objects.filter(pk__in=pks).update(is_current=False)
+                self.raters.publish(self.job)
+                self._record(summary)
+
+    def _record(self, summary: Summary) -> None:
+        job, changed = self.job, summary.changes_something
+        if changed:
+            items.register_attributes(self.study, summary.attributes)
+        trail.record(
+            self.study, job.created_by, "import.finished", recompute=changed, job=job.pk, **summary.counts
+        )
+        job.result = {"summary": vars(summary)}
+        jobs.finish(job)
 
     def _update_items(self) -> None:
-        for start in range(0, len(self.rewritten), _IDS_AT_ONCE):
-            if Rating.objects.filter(item_id__in=self.rewritten[start : start + _IDS_AT_ONCE]).exists():
+        for pks in _in_runs(list(self.rewritten)):
+            if Rating.objects.filter(item_id__in=pks).exists():
                 raise Conflict("An item was rated while its text was being replaced. Nothing was imported.")
         assignments = ", ".join(f"{connection.ops.quote_name(name)} = %s" for name in _ITEM_CONTENT)
         with connection.cursor() as cursor:
@@ -129,8 +127,8 @@ class Writer:
     def _rating_row(self, item_id: int, rating: NewRating, answers: str) -> tuple[object, ...]:
         _, rater, number, (_, facts, _, note, rated_at), old = rating
         revision = old.revision + 1 if old else 1
-        if not rater.is_new and rater.writes_meanwhile:
-            revision, self.set_aside = revision + _ASIDE, True
+        if item_id in self.rewritten or (not rater.is_new and rater.writes_meanwhile):
+            revision += _ASIDE
         if old:
             self.superseded.append(old.id)
         return (
@@ -146,6 +144,10 @@ class Writer:
             old.wants_review if old else False,
             connection.ops.adapt_datetimefield_value(rated_at) if rated_at else self.now,
         )
+
+
+def _in_runs(pks: list[int]) -> list[list[int]]:
+    return [pks[start : start + _IDS_AT_ONCE] for start in range(0, len(pks), _IDS_AT_ONCE)]
 
 
 def _content(

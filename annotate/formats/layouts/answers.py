@@ -9,7 +9,7 @@ from annotate.formats.layouts.checks import column_option
 from annotate.formats.layouts.columns import Column, Plan, Role
 from annotate.formats.layouts.options import ImportOptions
 from annotate.formats.layouts.peers import label_studio_answer
-from annotate.formats.reading.problems import Problem, excerpt, listing, quote
+from annotate.formats.reading.problems import Problem, excerpt, listing, printable, quote
 from annotate.formats.reading.tables import is_blank
 from annotate.rubrics import CANNOT_JUDGE, Answer, AnswerError, Answers, Factor, Rubric, clean_answer, fold
 
@@ -27,7 +27,7 @@ class Faults(Exception):
 
 
 def fault(column: Column, cell: object, cause: object) -> Problem:
-    return Problem(str(cause), column=column.header, value=excerpt(cell))
+    return Problem(printable(str(cause)), column=column.header, value=excerpt(cell))
 
 
 class AnswerReader:

@@ -17,7 +17,9 @@ def disagreement(first: Answers, second: Answers) -> str | None:
     return next((key for key, answer in second.items() if first.get(key, answer) != answer), None)
 
 
-def joined_notes(first: str, second: str) -> str:
+def _joined_notes(first: str, second: str) -> str:
+    if len(first) + len(second) > limits.CELL_CHARACTERS and first != second:
+        raise limits.past(limits.CELL_CHARACTERS, "characters in the notes of one rating")
     return first if second in first else "\n\n".join(filter(None, (first, second)))
 
 
@@ -84,5 +86,5 @@ class Repeats:
 
 def _merged(old: Rating, new: Rating) -> Rating:
     facts = old.facts if old.facts.framework else new.facts
-    note = joined_notes(old.note, new.note)
+    note = _joined_notes(old.note, new.note)
     return Rating(old.row, facts, old.answers | new.answers, note, old.rated_at or new.rated_at)

@@ -38,13 +38,25 @@ class _Reader:
     position: int = 0
 
     def rows(self, *, strict: bool = True) -> Iterator[Row]:
-        number = 0
+        number = length = 0
+
+        def lines(text: IO[str]) -> Iterator[str]:
+            nonlocal length
+            for line in iter(partial(text.readline, limits.ROW_CHARACTERS), ""):
+                length += len(line)
+                if length >= limits.ROW_CHARACTERS:
+                    raise limits.past(limits.ROW_CHARACTERS, "characters in a row", number + 1)
+                yield (
+                    line.removeprefix("\ufeff") if length == len(line) else line
+                )  # joined files have several marks
+
         with open_text(self.source, self.encoding) as text:
             reader = csv.reader(
-                _lines(text), delimiter=self.separator, skipinitialspace=self.padded, strict=strict
+                lines(text), delimiter=self.separator, skipinitialspace=self.padded, strict=strict
             )
             try:
                 for number, cells in enumerate(reader, 1):
+                    length = 0
                     if not number % 256:
                         self.position = cast(IO[bytes], text.buffer).tell()
                         limits.check_shape(number - HEADER_SEARCH_ROWS, 0)
@@ -92,15 +104,6 @@ def read_delimited(source: Source, encoding: str, recognise: Recogniser) -> Tabl
 def _body(reader: _Reader, header: Header) -> Iterator[Row]:
     for number, cells in under(header, reader.rows()):
         yield number, [unprotect(cell) if cell[:1] == "'" else cell for cell in cells]
-
-
-def _lines(text: IO[str]) -> Iterator[str]:
-    first = True
-    for line in iter(partial(text.readline, limits.ROW_CHARACTERS), ""):
-        if len(line) == limits.ROW_CHARACTERS:
-            raise limits.past(limits.ROW_CHARACTERS, "characters in a row")
-        yield line.removeprefix("\ufeff") if first else line
-        first = False
 
 
 def _check_length(reader: _Reader, width: int) -> None:

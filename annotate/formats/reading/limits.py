@@ -9,6 +9,7 @@ ROWS = 2_000_000
 COLUMNS = 5_000
 CELLS = 50_000_000
 SHEET_CELLS = 10_000_000  # a sheet is held in memory whole, empty cells included
+SPARSENESS = 1_000  # cells of a large sheet for each one that is filled
 CELL_CHARACTERS = 1_000_000
 ROW_CHARACTERS = 8_000_000
 NAME_CHARACTERS = 200

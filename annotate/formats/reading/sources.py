@@ -64,7 +64,7 @@ def unpack(source: Source) -> list[Source] | None:
         return [
             Source.from_bytes(PurePosixPath(entry.filename).name, archive.read(entry))
             for entry in archive.infolist()
-            if not entry.is_dir() and not PurePosixPath(entry.filename).name.startswith(".")
+            if entry.filename[-1:] not in ("", "/") and not PurePosixPath(entry.filename).name.startswith(".")
         ]
 
 

@@ -44,6 +44,11 @@ def survey(source: Source) -> dict[str, Faults]:
                 parser.Parse(b"", True)
             except (expat.ExpatError, LookupError) as error:
                 raise damaged(source, error) from None
+    book.begin_part("")
+    if book.area > max(limits.SHEET_CELLS // 5, book.filled * limits.SPARSENESS):
+        raise BadFile(
+            "A stray cell lies far outside the workbook's table. Press Ctrl+End to find it, and delete it."
+        )
     shared = sum(book.lengths[index] * uses for index, uses in book.uses.items() if index < len(book.lengths))
     limits.check_size(shared, "once unpacked")
     parts = {name: book.targets.get(relation, "") for name, relation in book.sheets.items()}
@@ -56,7 +61,7 @@ class _Survey:
         self.targets: dict[str, str] = {}
         self.lengths: list[int] = []
         self.uses: Counter[int] = Counter()
-        self.elements = self.depth = self.area = 0
+        self.elements = self.depth = self.area = self.filled = 0
         self.height = self.width = 0
         self.begin_part("")
 
@@ -113,6 +118,7 @@ class _Survey:
         if tag == "si":
             self.lengths.append(self.length)
         elif tag == "c" and (self.length or self.kind or self.formula):
+            self.filled += 1
             if self.kind == "s":
                 self.uses[int(self.value or 0)] += 1
             elif self.kind == "e" or (self.formula and not self.value and self.kind != "str"):

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from annotate.rubrics import DEFAULT_RUBRIC, builtin_rubric
-from tests.formats.tables import DATA, answers, items, read, refusal
+from tests.formats.tables import DATA, answers, items, read, refusal, zipped
 
 PEERS = DATA / "peer-exports"
 RUBRIC = builtin_rubric(DEFAULT_RUBRIC)
@@ -57,6 +57,10 @@ def test_a_fault_in_a_folder_names_its_file(tmp_path):
     (tmp_path / "items.jsonl").write_text('{"id": 1, "text": "a"}')
     (tmp_path / "annotations.csv").write_text("instance_id,user_id,grid.harm\n1,A,9\n")
     assert refusal(tmp_path).startswith("annotations.csv, row 2, column “grid.harm”: “9”")
+
+
+def test_a_zip_of_one_file_is_that_file_whatever_else_the_archiver_put_in():
+    assert items(zipped({"": "", "__MACOSX/._a.csv": "x", "a.csv": "item\n1\n"}), "a.zip") == {"1": {}}
 
 
 def test_a_potato_answer_outside_the_scale_is_refused_rather_than_left_out():

@@ -38,7 +38,7 @@ SAVED = {
     "empty trailing columns": saved(change=lambda rows: [[*row, "", ""] for row in rows]),
     "index column": saved(change=lambda rows: [[n or "", *row] for n, row in enumerate(rows)]),
     "header spelling": CLEAN.replace("item,rater,text,harm", " Item ID ,RATER,Text,severity-of_HARM"),
-    "header twice": CLEAN + "item,rater,text,harm\n",
+    "header twice": CLEAN + "\ufeffitem,rater,text,harm\n",
     "space after separators": 'item, rater, text, harm\n007, A, "Two\nlines, and ""quotes""; né", 4\n7, B, NA, 2',
 }
 
@@ -93,6 +93,7 @@ def test_limits(monkeypatch):
     assert "1,000,000 characters in a cell" in refusal("item,text\n1," + "x" * 1_000_001)
     assert "1,000,000 characters in a cell" in refusal("item,text\n1," + "x" * 2_000_000)
     assert "characters in a row" in refusal("item,text\n1," + "," * limits.ROW_CHARACTERS)
+    assert "characters in a row" in refusal("item,text\n1," + ('"' + "x" * 9999 + '\n",') * 900)
     assert "5,000 columns" in refusal("item" + ",x" * 5000 + "\n1")
     assert len(items("item,text\n1," + "x" * 1_000_000)["1"]["text"]) == 1_000_000
     monkeypatch.setattr(limits, "ROWS", 3)

@@ -6,21 +6,15 @@ import openpyxl
 import pytest
 import xlsxwriter
 
-from tests.formats.tables import answers, items, read, refusal, workbook
+from tests.formats.tables import answers, items, read, refusal, workbook, zipped
 
 ROWS = [["item", "rater", "harm"], [7, "A", 4], ["007", "A", 2.0]]
 ANSWERS = {("7", "A", 1): {"harm": 4}, ("007", "A", 1): {"harm": 2}}
 
 
 def edited(content, member, change):
-    stream = io.BytesIO()
-    with (
-        zipfile.ZipFile(io.BytesIO(content)) as old,
-        zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as new,
-    ):
-        for name in old.namelist():
-            new.writestr(name, change(old.read(name)) if name == member else old.read(name))
-    return stream.getvalue()
+    with zipfile.ZipFile(io.BytesIO(content)) as old:
+        return zipped({name: old.read(name) for name in old.namelist()} | {member: change(old.read(member))})
 
 
 def written(rows):
@@ -63,11 +57,12 @@ def test_a_cell_without_a_value_is_not_a_missing_score(cell, shown):
     assert f"Row 4, column “harm”: “{shown}”" in refusal(content, "a.xlsx")
 
 
-def test_a_far_cell_is_refused_before_the_sheet_is_laid_out():
+@pytest.mark.parametrize(("far", "message"), [("XFD1048576", "10,000,000 cells"), ("G1048576", "stray cell")])
+def test_a_far_cell_is_refused_before_the_sheet_is_laid_out(far, message):
     book, stream = openpyxl.Workbook(), io.BytesIO()
-    book.active["A1"], book.active["XFD1048576"] = "item", "x"
+    book.active["A1"], book.active[far] = "item", "x"
     book.save(stream)
-    assert "10,000,000 cells" in refusal(stream.getvalue(), "a.xlsx")
+    assert message in refusal(stream.getvalue(), "a.xlsx")
 
 
 def test_one_long_text_used_in_many_cells_is_refused():
