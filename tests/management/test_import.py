@@ -56,6 +56,7 @@ def test_bad_arguments(study, arguments, message):
         run(*arguments)
 
 
+@pytest.mark.slow
 def test_a_killed_import_leaves_nothing_and_holds_up_no_other(installation):
     file = installation.folder / "a.csv"
     file.write_text("item,rater,framework,empathy\n" + "".join(f"{n},A,narrative,4\n" for n in range(2000)))
