@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -65,6 +66,8 @@ def read_annotation(completion: Completion, rubric: Rubric, *, reasons_first: bo
     text = completion.text.rpartition("</think>")[2]
     candidates = [pairs for pairs in _objects(text) if any(rubric.find(name) for name, _ in pairs)]
     if not candidates:
+        if answers := _bare_answer(text, rubric):
+            return Reading(Outcome.ANSWERED, answers=answers)
         if _REFUSAL.search(text[:300]):
             return Reading(Outcome.REFUSED, "The model declined to answer.")
         return Reading(Outcome.UNPARSEABLE, "The reply holds no JSON object with the rubric's factors.")
@@ -84,6 +87,14 @@ def read_annotation(completion: Completion, rubric: Rubric, *, reasons_first: bo
     if missing := [factor.label for factor in rubric.factors if factor.key not in answers]:
         return Reading(Outcome.UNPARSEABLE, f"The reply leaves out {', '.join(missing)}.")
     return Reading(Outcome.ANSWERED, answers=answers)
+
+
+def _bare_answer(text: str, rubric: Rubric) -> Answers:
+    """With one factor, a reply that is nothing but a value on its scale can mean only one thing."""
+    if len(rubric.factors) == 1:
+        with suppress(AnswersError):
+            return clean_answers(rubric, {rubric.factors[0].key: text.strip().strip('"')}, require_all=True)
+    return {}
 
 
 def _objects(text: str) -> Iterator[_Pairs]:

@@ -30,11 +30,15 @@ def _leaderboard(audit: Json) -> Iterator[str]:
         ties = f", {task['reference_ties']:,} ties left out" if task["reference_ties"] else ""
         yield f"\n{task['label']} ({task['reference_items']:,} items{ties})"
         scored = [(name, audit["annotators"][name]["factors"][key]) for name in audit["leaderboard"]]
-        rows = [
-            [name, decimal(each["macro_f1"]), f"{each['wrong']:,} wrong of {each['items']:,}"]
-            for name, each in scored
-        ]
+        rows = [[name, decimal(each["macro_f1"]), _tally(each)] for name, each in scored]
         yield from _table([*rows, ["majority baseline", decimal(task["majority_baseline"]), ""]])
+
+
+def _tally(figures: Json) -> str:
+    unscored = figures["unanswered"] + figures["not_attempted"]
+    return f"{figures['wrong']:,} wrong of {figures['items']:,}" + (
+        f", {unscored:,} not scored" if unscored else ""
+    )
 
 
 def _annotator(name: str, entry: Json, audit: Json) -> Iterator[str]:

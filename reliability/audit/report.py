@@ -29,6 +29,8 @@ from reliability.statistic import Statistic
 
 Json = dict[str, Any]
 
+MIN_SCORED = 0.9  # of the reference's answers, for a full place on the leaderboard
+
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Audit:
@@ -117,7 +119,9 @@ class Audit:
         mean = Statistic.undefined("No factor could be scored.", factors=0)
         if scores:
             mean = Statistic(sum(scores) / len(scores), details={"factors": len(scores)})
+        asked = sum(count(each.answered) for each in self._scored.values())
         return {
+            "partial": sum(each["items"] for each in factors.values()) < MIN_SCORED * asked,
             "items_attempted": count(attempted),
             "unusable_replies": share(count(declined), count(attempted), "The model has not been run."),
             "mean_macro_f1": mean,
@@ -215,7 +219,7 @@ def _plain(result: Any) -> Any:
     return result
 
 
-def _rank(annotator: Json) -> tuple[int, float]:
-    # A model cannot climb by leaving out its hardest task.
+def _rank(annotator: Json) -> tuple[bool, int, float]:
+    # A model cannot climb by leaving out its hardest items or its hardest task.
     mean = annotator["mean_macro_f1"]
-    return -mean.details["factors"], -(mean.value or 0.0)
+    return annotator["partial"], -mean.details["factors"], -(mean.value or 0.0)

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from annotate.llm import CONDITIONS, Completion, Outcome, annotation_messages, read_annotation, system_prompt
-from annotate.rubrics import builtin_rubric
+from annotate.rubrics import Rubric, builtin_rubric
 
 RUBRIC = builtin_rubric("relational-stress")
 ANSWERS = {"symptoms": ["adjustment", "insomnia"], "triggers": [], "phase": "reunion"}
@@ -50,6 +50,13 @@ def test_anything_else_is_unparseable_and_has_no_scores(text, problem):
     reading = read(text)
     assert (reading.outcome, reading.answers) == (Outcome.UNPARSEABLE, {})
     assert problem in reading.problem
+
+
+def test_a_bare_value_counts_only_where_there_is_one_factor():
+    single = Rubric("Phase", RUBRIC.factors[2:])
+    assert read_annotation(Completion(raw="", text=' "Reunion"\n'), single).answers == {"phase": "reunion"}
+    assert read_annotation(Completion(raw="", text="Not reunion"), single).outcome == Outcome.UNPARSEABLE
+    assert read("insomnia").outcome == Outcome.UNPARSEABLE
 
 
 def test_after_reasoning_the_last_object_counts():

@@ -122,6 +122,15 @@ def test_the_baseline_learns_from_training_items_and_errors_put_missed_harm_firs
     assert audit.errors("m")["f"][0].tolist() == [6, 4, 5]
 
 
+def test_answering_only_the_easy_items_does_not_top_the_leaderboard():
+    models = {"choosy": [0, -1, -1, -1], "fair": [0, 1, 1, 1], "poor": [1, 1, 1, 1]}
+    assert audit_of(BINARY, {"gold": [0, 0, 1, 1]}, models).report()["leaderboard"] == [
+        "fair",
+        "poor",
+        "choosy",
+    ]
+
+
 def test_copies_of_one_prompt_do_not_narrow_an_interval():
     gold, predicted = from_counts(60, 30, 20, 90)
 
