@@ -14,7 +14,7 @@ from reliability.resampling import SEED, Interval, percentiles, standard_error
 
 DRAWS = 10_000
 # Both were set by simulation on five-point scales, where the plain pivot covered as little as 89%.
-RATER_DF_KEPT = 2 / 3
+RATER_DF_KEPT = 0.6
 UNEVEN_SPREAD_WEIGHT = 0.1
 
 
