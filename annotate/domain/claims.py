@@ -37,7 +37,7 @@ def release(*, access: Access, item: Item) -> None:
 def free_escalation(access: Access, item: Item) -> Escalation:
     """The item's escalation, made if it has none, unless someone else holds it. Call inside `reviewing`."""
     escalation, _ = access.study.escalations.get_or_create(item=item, defaults={"is_flagged": False})
-    if escalation.is_claimed and escalation.claimed_by_id != access.user.pk:
+    if escalation.claimed_until and escalation.is_claimed and escalation.claimed_by_id != access.user.pk:
         raise Conflict(
             f"{escalation.claimed_by} has claimed this item. "
             f"The claim ends {naturaltime(escalation.claimed_until)}, or when they or an admin release it."

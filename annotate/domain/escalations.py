@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from django.db.models import Q, QuerySet
 from django.utils import timezone
-from reliability.escalation import Flag
 
 from annotate.domain import evidence, trail
 from annotate.domain.ranks import rerank
 from annotate.models import Escalation, EscalationChange, Rating, Study
+from reliability.escalation import Flag
 
 Tier, Status = Escalation.Tier, Escalation.Status
 SAFETY_TIERS = (Tier.SAFETY_SPLIT, Tier.HARM)

@@ -47,6 +47,9 @@ class OutcomeForm(forms.Form):
         framework.label_from_instance = lambda each: f"{each} ({self._free(each.pk)})"
         framework.queryset = study.frameworks.exclude(name=Framework.UNDECLARED)
 
+    def clean_wanted(self) -> int:
+        return self.cleaned_data["wanted"] or 1
+
     def options(self) -> list[tuple[str, str, str]]:
         return [(each.value, each.label, OUTCOME_HINTS[each]) for each in Outcome]
 

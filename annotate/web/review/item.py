@@ -170,7 +170,7 @@ def _revealed(request: Request, pk: int) -> Screen:
 def _record(screen: Screen, data: dict[str, Any]) -> HttpResponse:
     request, item = screen.request, screen.item
     onward = screen.selection.around(item.pk).onward
-    review = reviews.record_review(access=request.access, item=item, **data | {"wanted": data["wanted"] or 1})
+    review = reviews.record_review(access=request.access, item=item, **data)
     done = f"Item {item.key}: recorded “{Outcome(review.outcome).label}”."
     available = reviews.available_raters(screen.study, item)
     if review.follow_up and (shortage := _shortage(screen.study, review.follow_up, available)):

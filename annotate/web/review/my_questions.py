@@ -48,7 +48,7 @@ def my_questions(request: Request, access: Access) -> HttpResponse:
         F("replied_at").desc(nulls_first=True), "pk"
     )
     if sent.is_bound:
-        asked = asked.filter(pk=sent.cleaned_data.get("question"))
+        asked = asked.filter(pk=sent.cleaned_data.get("question", 0))
         if not asked:
             raise NotFound("There is no such question.")
     page = Paginator(asked, PAGE_SIZE).get_page(request.GET.get("page"))
