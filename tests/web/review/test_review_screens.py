@@ -92,6 +92,7 @@ def test_every_answer_has_its_place_in_the_picture(crowd):
 
 
 @pytest.mark.browser
+@pytest.mark.slow
 def test_sixty_raters_and_every_kind_of_factor(live_server, page, crowd):
     study, item = crowd
     sign_in(page, live_server, cast.make_member(study, "reviewer", "reviewer"))
@@ -142,6 +143,7 @@ def test_working_the_queue_by_keyboard(live_server, page, study, reviewer):
 
 
 @pytest.mark.browser
+@pytest.mark.slow
 def test_asking_replying_and_tagging(live_server, new_page, study, reviewer):
     case, page, raters_page = flagged_study(study), new_page(), new_page()
     sign_in(page, live_server, reviewer)
@@ -182,6 +184,7 @@ def test_asking_replying_and_tagging(live_server, new_page, study, reviewer):
 
 
 @pytest.mark.browser
+@pytest.mark.slow
 def test_someone_who_also_rates_waits_for_the_queue_to_fill(live_server, page, study):
     case = flagged_study(study)
     both = cast.make_member(study, "both", "rater", "reviewer")
