@@ -16,6 +16,9 @@ class Cell:
     reasons: Sequence[str] = ()
 
 
+Cells = Sequence[Cell | str]
+
+
 class Table:
     """The first `labels` columns name the row, and the rest hold figures."""
 

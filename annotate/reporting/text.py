@@ -37,10 +37,8 @@ def _paragraphs(document: Document, heading: str, subheading: str) -> Iterator[s
 
 
 def _exhibit(exhibit: Exhibit) -> str:
-    # A chart's explanation speaks of its lines and colours, which text lacks.
-    explanation = "" if exhibit.chart else _wrapped(exhibit.explanation)
     table = _table(exhibit.table) if exhibit.table else []
-    return "\n".join(filter(None, [_underlined(exhibit.title, "-"), explanation, *table]))
+    return "\n".join(filter(None, [_underlined(exhibit.title, "-"), _wrapped(exhibit.explanation), *table]))
 
 
 def _table(table: Table) -> list[str]:

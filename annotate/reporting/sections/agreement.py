@@ -37,8 +37,8 @@ def section(subject: Subject) -> Section:
         "agreement",
         "Agreement",
         "How far do the raters agree?",
-        "1 is perfect agreement, and 0 is what chance would give. A solid line is the 95% interval for these "
-        "raters on other prompts, and a dotted line the one for other clinicians.",
+        "1 is perfect agreement, and 0 is what chance would give. Intervals are 95%: for these raters "
+        "on other prompts (solid in the charts), and for other clinicians (dotted).",
         exhibits,
         [Fold("Every coefficient, with its estimator and counts", detail)],
     )

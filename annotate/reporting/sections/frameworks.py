@@ -1,6 +1,6 @@
 """Whether disagreement is leniency, framework or noise."""
 
-from annotate.reporting.blocks import Cell, Exhibit, Fold, Section, Table
+from annotate.reporting.blocks import Cell, Cells, Exhibit, Fold, Section, Table
 from annotate.reporting.charts import Patch, Strip, heat_map, stacked_bars
 from annotate.reporting.sections.agreement import entries
 from annotate.reporting.subject import Json, Subject
@@ -154,7 +154,7 @@ def _test(subject: Subject) -> Exhibit:
         "Items favoured (profiles)": test["profiles"],
         "Overall": test,
     }
-    rows = [
+    rows: list[Cells] = [
         [name, Cell(p_value(p["value"]), reasons=[p["reason"]] if p["reason"] else [])]
         for name, p in parts.items()
     ]

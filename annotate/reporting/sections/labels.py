@@ -1,6 +1,8 @@
 """Factors whose answers are labels: how common each is, and which go together."""
 
-from annotate.reporting.blocks import Cell, Exhibit, Fold, Section, Table
+from collections.abc import Iterator
+
+from annotate.reporting.blocks import Cell, Cells, Exhibit, Fold, Section, Table
 from annotate.reporting.charts import Patch, Row, Strip, heat_map, interval_plot
 from annotate.reporting.sections.agreement import ALPHA_BANDS, coefficient_axis
 from annotate.reporting.subject import Json, Subject
@@ -72,7 +74,7 @@ def _together(factor: Factor, counts: list[list[int]]) -> Exhibit:
 def _associations(subject: Subject, title: str, associations: list[Json]) -> Exhibit:
     if not associations:
         return Exhibit(title, "No association stands once false discoveries are corrected for.")
-    rows = (
+    rows: Iterator[Cells] = (
         [
             *(
                 f"{subject.rubric.by_key[key].label}: {label}"

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from annotate.reporting.blocks import Cell, Exhibit, Fold, Section, Table
+from annotate.reporting.blocks import Cell, Cells, Exhibit, Fold, Section, Table
 from annotate.reporting.charts import Patch, Strip, heat_map
 from annotate.reporting.sections.distributions import distribution_table
 from annotate.reporting.subject import Json, Subject
@@ -102,7 +102,7 @@ def _leniency(subject: Subject, raters: list[str], title: str) -> Exhibit:
 
 
 def _profiles(subject: Subject) -> Exhibit:
-    rows = (
+    rows: Iterator[Cells] = (
         [
             _name(subject, name),
             _frameworks(subject, name) + " (simulated rater)" * (name in subject.report["simulated_raters"]),
@@ -133,7 +133,7 @@ def _profiles(subject: Subject) -> Exhibit:
 
 
 def _standing(subject: Subject) -> Iterator[Exhibit]:
-    rows = [
+    rows: list[Cells] = [
         [
             subject.factor_cell(factor),
             subject.rater(found["highest"]),
@@ -169,7 +169,7 @@ def _scale_use(subject: Subject, factor: Factor) -> Exhibit:
         for use in own.values()
     )
     columns = [*table.columns, *["SD"] * (factor.kind == "ordinal"), "Values used", "Shared items"]
-    rows = ([*row, *extra] for row, extra in zip(table.rows, extras, strict=True))
+    rows: Iterator[Cells] = ([*row, *extra] for row, extra in zip(table.rows, extras, strict=True))
     return Exhibit(f"Use of the scale: {factor.label}", "", Table(columns, rows))
 
 
@@ -197,7 +197,7 @@ def _pairs(subject: Subject) -> Iterator[Exhibit]:
     for factor, _ in subject.factors():
         ordinal = factor.kind == "ordinal"
         kinds = list(KAPPAS)[: None if ordinal else 2]
-        rows = (
+        rows: Iterator[Cells] = (
             [
                 names(pair, factor=factor.key),
                 *(cell(own[kind]) for kind in kinds),
@@ -223,7 +223,7 @@ def _repeats(subject: Subject) -> Iterator[Exhibit]:
         )
         for name, found in shares.items()
     ]
-    rows = (
+    rows: Iterator[Cells] = (
         [_name(subject, name), f"{repeats[name]['items']:,}", *map(cell, found)]
         for name, found in shares.items()
     )

@@ -35,7 +35,7 @@ def section(subject: Subject) -> Section:
     lead = [MAD if ordinal else DISTANCE for ordinal in sorted(kinds, reverse=True)]
     if (overall := spread(subject, report["mad"])["value"]) is not None:
         lead.append(
-            f"Over the whole study {_measure(subject)} is {decimal(overall)}, which the upright lines mark."
+            f"Over the whole study {_measure(subject)} is {decimal(overall)}, the upright line in each chart."
         )
     lead += [each["message"] for each in report["warnings"] if each["code"] == "crossing_skipped"]
     skipped = [each["message"] for each in report["warnings"] if each["code"] == "attribute_skipped"]
@@ -90,7 +90,7 @@ def crossing(subject: Subject, crossed: Json) -> Exhibit:
     ]
     return Exhibit(
         f"{down} crossed with {across}",
-        f"The {_measure(subject)}, with {down} running down and {across} across. Darker is more.",
+        f"The {_measure(subject)}, with {down} running down and {across} across.",
         Table([down, *crossed["columns"]], rows),
         _map(crossed["columns"], [row[0] for row in rows], [[f["value"] for f in row] for row in figures]),
         wide=len(crossed["columns"]) > 6,
