@@ -47,8 +47,13 @@ def _range(factors: Factors, key: str) -> str:
 
 
 def _caveat(factors: Factors, key: str, bar: float) -> str:
-    unsure = any(f[key]["low"] is not None and f[key]["low"] < bar for _, f in factors)
-    return " On other prompts it could fall short of that." * unsure
+    """A verdict that an interval does not bear out says so."""
+    own = [figures[key] for _, figures in factors]
+    others = [figure.get("other_clinicians") or {} for figure in own]
+    for intervals, where in ((own, "On other prompts"), (others, "With other clinicians")):
+        if any(each.get("low") is not None and each["low"] < bar for each in intervals):
+            return f" {where} it could fall short of that."
+    return ""
 
 
 def _agreed(subject: Subject) -> Iterator[Finding]:

@@ -1,9 +1,11 @@
 import json
+import random
 
 import pytest
 from bs4 import BeautifulSoup
 
 from annotate.domain import contexts
+from annotate.domain.rubric_versions import rubric_of
 from annotate.models import Item
 from annotate.reporting.files import current_report
 from tests.support import cast, rated
@@ -86,3 +88,42 @@ def test_the_file_loads_nothing_and_users_text_stays_text(db):
     assert ".chart-row" in page.style.string
     assert "url(" not in page.style.string
     assert "\x1b" not in current_report(study, "text", with_names=True)
+
+
+MIXED = f"""{rated.TWO_FACTORS}
+[[factors]]
+key = "themes"
+kind = "multilabel"
+values = ["a", "b"]
+[[factors]]
+key = "mood"
+kind = "nominal"
+values = ["low", "high"]
+"""
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_ragged_studies_never_break_the_report(db, seed):
+    chance, study = random.Random(seed), cast.make_study(rubric=MIXED)
+    contexts.save_context(study=study, name="Line", weights=dict.fromkeys(rated.FRAMEWORKS, 1), actor=None)
+    raters = [
+        cast.make_annotator(study, str(n), chance.choice([*rated.FRAMEWORKS, ""]))
+        for n in range(chance.randint(1, 7))
+    ]
+    possible = {
+        f.key: [None, "cannot judge", *([[], ["a"], ["a", "b"]] if f.kind == "multilabel" else f.values)]
+        for f in rubric_of(study).factors
+    }
+    used = {key: chance.sample(every, chance.randint(1, len(every))) for key, every in possible.items()}
+    items, share = cast.make_items(study, chance.choice([1, 3, 12, 45])), chance.choice([0.3, 1])
+    rows = [
+        (rater, item, {key: x for key in used if (x := chance.choice(used[key])) is not None})
+        for rater in raters
+        for item in items
+        if chance.random() < share
+    ]
+    rated.store(study, rows)
+    rated.store(study, rows[::7], round=2)
+    text = current_report(study, "text")
+    assert f"Scores: {sum(len(answers) for *_, answers in rows):,} " in text
+    assert not {"None", "nan", "inf", "nan%"} & set(text.split())
