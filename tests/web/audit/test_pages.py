@@ -137,7 +137,7 @@ def test_reading_an_audit(page, live_server, study, admin):
     page.get_by_text("40 of 40 gold items").wait_for()
     check_screen(page, "gold-sample")
     page.get_by_role("link", name="Go to the audit").click()
-    page.get_by_text("Overcorrection.").wait_for()
+    page.get_by_text("Overcorrection.").first.wait_for()
     check_screen(page, "audit")
     page.get_by_role("link", name="Simulated judge 1 (neutral)").first.click()
     page.get_by_text("This annotator is simulated").wait_for()
