@@ -29,6 +29,7 @@ def sweep() -> None:
         run_job.apply_async([job.pk], queue=JOB_KINDS[job.kind][0])
     for study_id in importing.studies_with_abandoned_rows():
         discard_abandoned_import.apply_async([study_id], queue="files", expires=5)
+    downloads.discard_old_export()
 
 
 @shared_task

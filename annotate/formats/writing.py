@@ -1,7 +1,5 @@
 """Writing a table as CSV, JSONL, Parquet or XLSX, a row at a time."""
 
-import codecs
-import csv
 import importlib
 import importlib.util
 import json
@@ -9,10 +7,9 @@ import re
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from functools import lru_cache
+from itertools import chain, islice
 from typing import IO, Any, Literal
-
-import xlsxwriter
 
 from annotate.formats.formulas import protect
 
@@ -75,22 +72,21 @@ def write_table(table: Table, format: str, file: IO[bytes]) -> None:
 
 
 def _write_csv(table: Table, file: IO[bytes]) -> None:
-    spellings: dict[Kind, Callable[[Any], str]] = {
-        "text": protect,
-        "boolean": _to_json,
-        "messages": _to_json,
-    }
-    spelt = [
-        (at, spellings[column.kind]) for at, column in enumerate(table.columns) if column.kind in spellings
-    ]
-    writer = csv.writer(codecs.getwriter("utf-8")(file))
-    writer.writerow(map(protect, table.headers))
-    for row in table.rows:
-        cells = list(row)
-        for at, spell in spelt:
-            if cells[at] is not None:
-                cells[at] = spell(cells[at])
-        writer.writerow(cells)
+    # Rows repeat an item's long texts, which `csv.writer` would scan again, a character at a time.
+    spell = lru_cache(maxsize=256, typed=True)(_csv_cell)
+    has_lists = any(column.kind == "messages" for column in table.columns)
+    for row in chain([table.headers], table.rows):
+        cells = [_to_json(cell) if isinstance(cell, list) else cell for cell in row] if has_lists else row
+        file.write(b",".join(map(spell, cells)) + b"\r\n")
+
+
+def _csv_cell(cell: object) -> bytes:
+    if not isinstance(cell, str):
+        return b"" if cell is None else str(cell).lower().encode()
+    text = protect(cell)
+    if '"' in text or "," in text or "\n" in text or "\r" in text:
+        text = '"' + text.replace('"', '""') + '"'
+    return text.encode()
 
 
 def _write_jsonl(table: Table, file: IO[bytes]) -> None:
@@ -120,6 +116,7 @@ def _write_parquet(table: Table, file: IO[bytes]) -> None:
 
 
 def _write_xlsx(table: Table, file: IO[bytes]) -> None:
+    xlsxwriter = importlib.import_module("xlsxwriter")  # on first use, so that other commands start sooner
     # The workbook is packed only once every cell has fitted, so a refusal writes nothing.
     with tempfile.TemporaryDirectory() as folder:
         book = xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": folder, "use_zip64": True})

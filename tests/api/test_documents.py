@@ -2,10 +2,13 @@
 
 import io
 import os
+import re
 import subprocess
 import sys
 
 import pytest
+import tomli_w
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 
 from annotate import tasks
@@ -54,37 +57,42 @@ def test_a_request_can_be_tried_in_the_browser(page, live_server, admin):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("roles", [("admin",), ("rater", "reviewer")], ids="+".join)
-def test_schemathesis_finds_no_server_error_and_no_reply_that_breaks_the_schema(
-    live_server, study, admin, tmp_path, monkeypatch, settings, roles
-):
+@pytest.mark.parametrize("caller", ["operator", "rater"])
+def test_schemathesis_finds_no_fault(live_server, study, rater, tmp_path, monkeypatch, settings, caller):
     pytest.importorskip("schemathesis")
     monkeypatch.setattr(JobThrottle, "THROTTLE_RATES", {"jobs": "100000/min"})
     settings.REQUESTS_PER_MINUTE = 100_000
-    items = cast.make_items(study, 4, per_prompt=2)
-    for rater, score in (("safety-first", 1), ("engagement-centered", 4)):
-        annotator = cast.make_annotator(study, rater, rater)
-        for at, item in enumerate(items):
-            cast.rate(study, annotator, item, score + at % 2)
-    snapshots.bring_up_to_date(study)
-    tasks.run_job(export := succeeded(Api(admin).post("exports/", {"table": "ratings"}))["id"])
-    api = Api(
-        cast.make_user("caller", is_operator=True)
-        if "admin" in roles
-        else cast.make_member(study, "caller", *roles)
-    )
-    # Made-up ids would meet nothing but 404.
-    (tmp_path / "schemathesis.toml").write_text(
-        f'[parameters]\n"path.slug" = "pilot"\n"path.item_id" = {items[0].pk}\n"path.job_id" = {export}\n'
-    )
+    apis = {"operator": Api(cast.make_user("operator", is_operator=True)), "rater": Api(rater)}
+    (tmp_path / "schemathesis.toml").write_text(tomli_w.dumps(real_ids(study, **apis)))
     checks = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
     command = [
         *(sys.executable, "-m", "schemathesis.cli", "run", f"{live_server.url}/api/v1/schema/"),
-        *("--header", f"Authorization: Bearer {api.secret}", "--checks", checks, "--seed", "1"),
+        *("--header", f"Authorization: Bearer {apis[caller].secret}", "--checks", checks, "--seed", "1"),
         *("--phases", "coverage,fuzzing", "--max-examples", "15", "--suppress-health-check", "all"),
         *("--exclude-operation-id", "set_status"),  # closing the study would hide the other operations
+        *(["--include-tag-regex", "onboarding|ratings"] if caller == "rater" else []),
     ]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=900)
     assert result.returncode == 0, result.stdout + result.stderr
-    assert "passed" in result.stdout
-    print(result.stdout[-2500:])
+    assert int(re.search(r"(\d+) generated, \1 passed", result.stdout)[1]) > 200
+
+
+def real_ids(study, operator, rater):
+    """Settings that point at things which exist, since made-up ids would meet nothing but 404."""
+    items = cast.make_items(study, 4, per_prompt=2)
+    for framework, score in (("safety-first", 1), ("engagement-centered", 4)):
+        annotator = cast.make_annotator(study, framework, framework)
+        for at, item in enumerate(items):
+            cast.rate(study, annotator, item, score + at % 2)
+    snapshots.bring_up_to_date(study)
+    tasks.run_job(export := succeeded(operator.post("exports/", {"table": "ratings"}))["id"])
+    form = {"file": SimpleUploadedFile("a.csv", b"item,text\n9,a\n"), "draft": True}
+    draft = succeeded(operator.post("imports/", form, format="multipart"))["id"]
+    assignment = succeeded(rater.post("assignments/next/"))["assignment"]["assignment_id"]
+    ids = {"slug": "pilot", "item_id": items[0].pk, "assignment_id": assignment, "job_id": export}
+    return {
+        "parameters": {f"path.{name}": value for name, value in ids.items()},
+        "operations": [
+            {"include-tag": "imports", "parameters": {"path.slug": "pilot", "path.job_id": draft}}
+        ],
+    }

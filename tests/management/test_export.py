@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import subprocess
 import zipfile
 
 import pytest
@@ -39,6 +40,19 @@ def test_the_output_s_name_chooses_the_format(rated, tmp_path):
     ] * 8
     call_command("export", "pilot", "bundle", "--output", str(tmp_path / "a.zip"))
     assert "ratings.jsonl" in zipfile.ZipFile(tmp_path / "a.zip").namelist()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("format", ["parquet", "xlsx"])
+def test_a_binary_format_can_be_piped_and_imported_again(installation, format):
+    (installation.folder / "given.csv").write_text("item,rater,empathy\n007,A,4\n")
+    installation.run("create", "pilot")
+    installation.run("import", "pilot", "given.csv")
+    command = [*installation.program, "export", "pilot", "ratings", "--format", format]
+    (installation.folder / f"piped.{format}").write_bytes(
+        subprocess.check_output(command, env=installation.environment)
+    )
+    assert "Ratings already there: 1" in installation.run("import", "pilot", f"piped.{format}").stdout
 
 
 def test_a_refused_export_leaves_the_earlier_file_alone(rated, tmp_path):

@@ -16,7 +16,7 @@ from annotate.formats.writing import Column
 
 _DTYPES = {"text": "string", "integer": "int64", "number": "float64", "boolean": "bool"}
 _PANDAS = {
-    "jsonl": 'read_json("{}", lines=True, dtype=False, convert_dates=False, precise_float=True)',
+    "jsonl": 'read_json("{}", lines=True, dtype=False, precise_float=True)',
     "csv": 'read_csv("{}", dtype=str, keep_default_na=False)',
     "parquet": 'read_parquet("{}")',
 }

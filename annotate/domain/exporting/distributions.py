@@ -2,12 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 
 from annotate.domain.exporting import item_columns as shared
 from annotate.domain.exporting.selection import RatingRow, Selection
 from annotate.formats.writing import Column, Row, Table
-from annotate.rubrics import CANNOT_JUDGE, Answer, Factor, format_answer
+from annotate.rubrics import CANNOT_JUDGE, Answer
 from annotate.rubrics.answers import NO_LABELS
+from reliability.panel import Value
 
 _COLUMNS = [
     shared.ITEM,
@@ -48,35 +50,20 @@ def views_on(selection: Selection, ratings: list[RatingRow], key: str) -> list[t
 
 
 def _rows(selection: Selection) -> Iterator[Row]:
-    places = {
-        (number, factor.key): _places(factor)
-        for number, rubric in selection.rubrics.items()
-        for factor in rubric.factors
-    }
+    @lru_cache(maxsize=4096)  # a few raters on a short scale give the same answers again and again
+    def tally(key: str, version: int, raters: int, choices: tuple[Value, ...]) -> list[Row]:
+        counts = Counter(choices)
+        in_order = dict.fromkeys([*selection.rubrics[version].by_key[key].values, NO_LABELS, CANNOT_JUDGE])
+        return [(str(value), n, n / raters, raters, version) for value in in_order if (n := counts[value])]
+
     for item, ratings in selection.walk():
         split = shared.split_cell(selection, item)
-        for key in (factor.key for factor in selection.factors):
-            for framework, version, answers in views_on(selection, ratings, key):
-                counts, raters = Counter(_choices(answers)), len(answers)
-                for value in sorted(counts, key=places[version, key].__getitem__):
-                    count = counts[value]
-                    yield [
-                        item.key,
-                        key,
-                        framework,
-                        format_answer(value),
-                        count,
-                        count / raters,
-                        raters,
-                        version,
-                        *split,
-                    ]
+        for factor in selection.factors:
+            for framework, version, answers in views_on(selection, ratings, factor.key):
+                for figures in tally(factor.key, version, len(answers), tuple(_choices(answers))):
+                    yield [item.key, factor.key, framework, *figures, *split]
 
 
-def _choices(answers: list[Answer]) -> Iterator[int | float | str]:
+def _choices(answers: list[Answer]) -> Iterator[Value]:
     for answer in answers:
         yield from (answer or [NO_LABELS]) if isinstance(answer, list) else [answer]
-
-
-def _places(factor: Factor) -> dict[object, int]:
-    return {value: at for at, value in enumerate(dict.fromkeys([*factor.values, NO_LABELS, CANNOT_JUDGE]))}

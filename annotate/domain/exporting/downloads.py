@@ -50,7 +50,6 @@ def export_now(*, access: Access, options: ExportOptions, render_report: ReportR
 def request_export(*, access: Access, options: ExportOptions) -> Job:
     """Asking again while the same export is waiting returns that one."""
     _admit(access, options)
-    discard_old_exports()
     for job in exports_of(access.study).filter(state=Job.State.PENDING, created_by=access.user):
         if job.parameters == _as_stored(options):
             return job
@@ -129,8 +128,10 @@ def remove_export(*, job: Job) -> None:
         job.delete()
 
 
-def discard_old_exports() -> None:
-    Job.objects.filter(kind=JOB_KIND, created_at__lt=timezone.now() - KEPT_FOR).delete()
+def discard_old_export() -> None:
+    """One at a time, so that the sweep stays short."""
+    for job in Job.objects.filter(kind=JOB_KIND, created_at__lt=timezone.now() - KEPT_FOR)[:1]:
+        job.delete()
 
 
 def _admit(access: Access, options: ExportOptions) -> None:

@@ -51,21 +51,14 @@ def _rows(selection: Selection, factors: list[Column]) -> Iterator[Row]:
             answers = list(map(rating.answers.get, keys))
             for at in as_text:
                 answers[at] = format_answer(answers[at]) or None
-            facts = [
-                rating.round,
-                rating.purpose,
-                rating.rubric_number,
-                rating.rated_at.isoformat("T", "microseconds"),
-            ]
+            facts = [rating.round, rating.purpose, rating.rubric_number, rating.rated_at]
             note = [rating.note or None] * selection.with_notes
             yield [item.key, *rating.source, *facts, *note, *texts, *answers, *attributes]
 
 
 def _is_chosen(selection: Selection, rating: RatingRow) -> bool:
-    return selection.has_framework(rating.source.framework) and selection.options.rater_kind in (
-        "",
-        rating.source.kind,
-    )
+    source = rating.source
+    return selection.has_framework(source.framework) and selection.options.rater_kind in ("", source.kind)
 
 
 def _kind(selection: Selection, factor: Factor) -> Kind:

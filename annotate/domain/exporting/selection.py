@@ -50,8 +50,13 @@ class RatingRow(NamedTuple):
     answers: Answers
     purpose: str
     rubric_number: int
-    rated_at: datetime
     note: str
+    stored_time: str  # in UTC, as the database spells it
+
+    @property
+    def rated_at(self) -> str:
+        moment = datetime.fromisoformat(self.stored_time.removesuffix("+00"))
+        return moment.isoformat("T", "microseconds") + "+00:00"
 
     @property
     def is_a_view(self) -> bool:
@@ -140,14 +145,12 @@ class Selection:
 
     def _ratings_of(self, item_ids: Sequence[int]) -> dict[int, list[RatingRow]]:
         # Not `current_ratings`: its filter on the study would tempt SQLite away from the index on items.
-        stored = Rating.objects.filter(item_id__in=item_ids, is_current=True).exclude(
-            purpose=Purpose.CALIBRATION
-        )
-        fields = ["item_id", "declaration_id", "round", "purpose", "rubric_number", "rated_at", "note"]
-        rows = list(stored.values_list(Cast("answers", TextField()), *fields))
-        parsed = json.loads(
-            f"[{','.join(row[0] for row in rows)}]"
-        )  # one parse is far quicker than one a row
+        stored = Rating.objects.filter(item_id__in=item_ids, is_current=True)
+        # As text, since one parse of a chunk's JSON, and of a time only where it is used, is far quicker.
+        answers_json, rated_at = (Cast(name, TextField()) for name in ("answers", "rated_at"))
+        fields = ["item_id", "declaration_id", "round", "purpose", "rubric_number", "note"]
+        rows = list(stored.exclude(purpose=Purpose.CALIBRATION).values_list(answers_json, *fields, rated_at))
+        parsed = json.loads(f"[{','.join(row[0] for row in rows)}]")
         ratings = defaultdict(list)
         for answers, (_, item, declaration, round, *facts) in zip(parsed, rows, strict=True):
             ratings[item].append(RatingRow(self._sources[declaration], round, answers, *facts))

@@ -1,3 +1,4 @@
+import gc
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -79,6 +80,7 @@ class Command(DissensusCommand):
         bundle.add_argument("--licence", "--license", default="", metavar="NAME", help="the licence to state")
 
     def handle(self, *args: Any, study: str, output: str | None, **given: Any) -> None:
+        gc.freeze()  # the collector need not look through all of Django again for every chunk
         found = find_study(study)
         path = Path(output) if output not in (None, "-") else None
         options = _options(given, path)

@@ -1,10 +1,13 @@
 """`ratings` imports again unchanged, in every format."""
 
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 
 from annotate.domain.exporting.options import SplitPlan
+from annotate.domain.ratings import save_rating
+from annotate.domain.rubric_versions import rubric_of, save_rubric
 from annotate.formats.writing import FORMATS
 from tests.support import cast
 from tests.support.exports import exported, import_path, import_rows, rows_of
@@ -92,10 +95,28 @@ def test_ratings_import_again_unchanged(awkward, tmp_path, format):
     assert not import_path(awkward, path).changes_something
     assert (stored(awkward), awkward.annotators.count()) == (before, 3)
 
+    assert ("2026-01-02T03:04:05.678901+00:00",) in rows_of(awkward, "ratings", "rated_at")
     copy = cast.make_study("copy", RUBRIC)
     import_path(copy, path)
     assert stored(copy) == before
     assert exported(copy, "ratings") == exported(awkward, "ratings")
+
+
+def test_ratings_made_in_the_browser_import_into_their_own_study_after_a_rubric_change(
+    study, rater, tmp_path
+):
+    first, second = cast.make_items(study, 2)
+    given = {"answers": cast.answers(study, 5), "note": "Two\r\nlines", "wants_review": True, "seconds": 9}
+    save_rating(
+        study=study, annotator=cast.annotator_of(study, rater), item_id=first.pk, actor=rater, **given
+    )
+    rubric = rubric_of(study)
+    shorter = replace(rubric.factors[2], values=(1, 2, 3), captions=(), anchors=())
+    save_rubric(study=study, rubric=replace(rubric, factors=(shorter,)), based_on=1, actor=None)
+    cast.rate(study, rater, second, 2)
+    (path := tmp_path / "ratings.csv").write_bytes(exported(study, "ratings", "csv"))
+    summary = import_path(study, path)
+    assert (summary.ratings_unchanged, summary.raters_added, summary.changes_something) == (2, 0, False)
 
 
 def test_items_import_again_unchanged(awkward, tmp_path):
