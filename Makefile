@@ -37,3 +37,6 @@ $(BIN)/python:
 $(VENV)/.%: pyproject.toml constraints.txt | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[$*]'
 	@touch $@
+
+screenshots: $(VENV)/.test
+	$(BIN)/python -m docs.make_screenshots

@@ -9,9 +9,9 @@ from django.conf import settings
 from django.db import transaction
 from django.test import Client
 
-from annotate.domain import declarations, items, members, studies
+from annotate.domain import annotators, declarations, items, members, studies
 from annotate.domain.access import access_to
-from annotate.models import Item, Role, Study, User
+from annotate.models import Item, Rating, Role, Study, User
 from annotate.rubrics import DEFAULT_RUBRIC, builtin_rubric
 from benchmarks.texts import prompt_and_response
 
@@ -34,6 +34,20 @@ def make_study(name: str, size: int, raters_per_item: int | None) -> Study:
                 for n in range(start, min(size, start + 5000))
             )
     return study
+
+
+def add_earlier_ratings(study: Study) -> None:
+    """One rating on every fourth item, so that the study is under way."""
+    colleague = annotators.create_annotator(study=study, name="Earlier", framework=study.frameworks.all()[0])
+    draw = random.Random(0)
+    made_by = {
+        "study": study,
+        "annotator": colleague,
+        "declaration": colleague.declaration,
+        "rubric_number": 1,
+    }
+    item_ids = list(study.items.values_list("pk", flat=True))[::4]
+    Rating.objects.bulk_create(Rating(item_id=pk, answers=random_answers(draw), **made_by) for pk in item_ids)
 
 
 def add_rater(study: Study, number: int) -> str:

@@ -47,6 +47,8 @@ def measure(folder: Path, potato_program: str | None, large: int) -> dict[str, l
         f"{large:,} items, 3 raters each": (large, 3),
     }
     studies = {name: raters.make_study(name, *design) for name, design in designs.items()}
+    for study in studies.values():
+        raters.add_earlier_ratings(study)
     cookies = {name: raters.add_rater(study, 1) for name, study in studies.items()}
     with ExitStack() as servers:
         port = servers.enter_context(running([sys.executable, "-m", "annotate", "serve", "--port"], folder))

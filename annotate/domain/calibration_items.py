@@ -24,7 +24,8 @@ class Reference:
 
 
 def in_use(study: Study) -> QuerySet[CalibrationItem]:
-    return CalibrationItem.objects.filter(item__study=study, is_retired=False).select_related("item")
+    own = CalibrationItem.objects.filter(item__study=study, item__kind=Item.Kind.CALIBRATION)
+    return own.filter(is_retired=False).select_related("item")
 
 
 def add_builtin(study: Study, rubric: Rubric) -> None:

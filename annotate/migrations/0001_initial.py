@@ -1262,6 +1262,10 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="rating",
+            index=models.Index(fields=["study", "item"], name="ratings_by_item"),
+        ),
+        migrations.AddIndex(
+            model_name="rating",
             index=models.Index(
                 condition=models.Q(("staged_in__isnull", False)), fields=["staged_in"], name="staged_ratings"
             ),

@@ -36,6 +36,8 @@ class Rating(Stageable):
 
     class Meta:
         indexes = [
+            # Without it, SQLite answers "this study's ratings of this item" by reading the whole study.
+            models.Index(fields=["study", "item"], name="ratings_by_item"),
             staged_index("staged_ratings"),
             models.Index(
                 fields=["study"], condition=models.Q(wants_review=True), name="ratings_sent_to_review"
