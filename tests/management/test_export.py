@@ -55,6 +55,19 @@ def test_a_binary_format_can_be_piped_and_imported_again(installation, format):
     assert "Ratings already there: 1" in installation.run("import", "pilot", f"piped.{format}").stdout
 
 
+@pytest.mark.slow
+def test_a_reader_that_stops_early_gets_no_traceback(installation):
+    rows = "".join(f"{n},{'x' * 1000}\n" for n in range(1000))
+    (installation.folder / "given.csv").write_text(f"item,text\n{rows}")
+    installation.run("create", "pilot")
+    installation.run("import", "pilot", "given.csv")
+    command, pipe = [*installation.program, "export", "pilot", "items"], subprocess.PIPE
+    with subprocess.Popen(command, env=installation.environment, stdout=pipe, stderr=pipe) as export:
+        assert export.stdout.readline() == b"item,text\r\n"
+        export.stdout.close()
+        assert export.stderr.read() == b""
+
+
 def test_a_refused_export_leaves_the_earlier_file_alone(rated, tmp_path):
     (path := tmp_path / "ratings.xlsx").write_text("earlier")
     rated.items.filter(key="9").update(response="x" * 40_000)

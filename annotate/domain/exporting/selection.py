@@ -1,11 +1,11 @@
 """The items and ratings that an export's options choose, read a chunk at a time."""
 
 import json
+from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from functools import cached_property
-from itertools import islice
 from typing import NamedTuple
 
 from django.db.models import Q, QuerySet, TextField
@@ -85,13 +85,13 @@ class Selection:
 
     def walk(self, *order: str, **only: object) -> Iterator[tuple[ItemRow, list[RatingRow]]]:
         """The chosen items, each with its current ratings under every framework."""
-        rows = (
-            self.items.filter(**only)
-            .order_by(*order, "pk")
-            .values_list(*ItemRow._fields)
-            .iterator(CHUNK_ITEMS)
-        )
-        while chunk := [ItemRow(*row) for row in islice(rows, CHUNK_ITEMS)]:
+        # The ids come first, so that no cursor is left open when a reader stops half-way.
+        in_order = self.items.filter(**only).order_by(*order, "pk")
+        ids = array("q", in_order.values_list("pk", flat=True).iterator())
+        for start in range(0, len(ids), CHUNK_ITEMS):
+            wanted = ids[start : start + CHUNK_ITEMS].tolist()
+            found = {row[0]: row for row in Item.objects.filter(pk__in=wanted).values_list(*ItemRow._fields)}
+            chunk = [ItemRow(*found[pk]) for pk in wanted]
             kept = [item for item in chunk if self._keeps(item)]
             ratings = self._ratings_of([item.pk for item in kept])
             yield from ((item, ratings[item.pk]) for item in kept)
