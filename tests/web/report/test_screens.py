@@ -14,6 +14,7 @@ def test_the_dashboard_updates_around_its_reader(live_server, page, study, admin
     sign_in(page, live_server, admin)
     page.goto(f"{live_server.url}/studies/pilot/report/")
     page.locator("#raters .exhibit-table > summary").first.click()
+    page.evaluate("scrollTo(0, 0)")  # axe counts whatever has scrolled under the contents bar as too small
     check_screen(page, "report")
     link = page.locator("#raters .chart a").first
     link.focus()
