@@ -56,7 +56,7 @@ def find(token: str) -> OneTimeLink:
 
 
 def reset(*, link: OneTimeLink, password: str) -> User:
-    """Set the password. That ends the account's sign-ins; its second factor stays."""
+    """Set the password. That ends the account's sign-ins and API tokens; its second factor stays."""
     user = link.user
     assert user
     try:
@@ -68,4 +68,5 @@ def reset(*, link: OneTimeLink, password: str) -> User:
         accounts.record_in_their_studies(user, user, "account.password_reset")
         links.use(link)
         user.save(update_fields=["password"])
+        user.api_tokens.all().delete()
     return user

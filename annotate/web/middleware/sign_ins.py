@@ -30,7 +30,7 @@ def extend_while_active(get_response: Handler) -> Handler:
     def handle(request: HttpRequest) -> HttpResponse:
         response = get_response(request)
         is_polling = request.method == "GET" and "HX-Request" in request.headers
-        if not is_polling and (user := _signed_in_user(request)):
+        if response.status_code < 400 and not is_polling and (user := _signed_in_user(request)):
             signed_in_at = user.last_login.timestamp() if user.last_login else 0
             if time.time() - request.session.get(_EXTENDED_AT, signed_in_at) >= _EXTEND_EVERY:
                 request.session[_EXTENDED_AT] = time.time()

@@ -8,7 +8,7 @@ from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
 
-from annotate.domain import members
+from annotate.domain import members, tokens
 from annotate.models import OneTimeLink, Role, User
 from tests.support.cast import client_of, make_study, make_user
 from tests.web.accounts.authenticator import is_in, set_up, try_password
@@ -36,7 +36,7 @@ def join_elsewhere(user, role=Role.RATER, study=None):
 
 
 def test_link_works_once_ends_sign_ins_and_lifts_the_lock(study, admin, rater):
-    before = client_of(rater)
+    before, (_, token) = client_of(rater), tokens.issue_token(user=rater, name="Script")
     for _ in range(5):
         try_password(rater, "wrong")
     link = link_from(ask(study, admin, rater))
@@ -45,6 +45,7 @@ def test_link_works_once_ends_sign_ins_and_lifts_the_lock(study, admin, rater):
     assert not is_in(use(link).client)
     assert use(link, "another few words").status_code == 404
     assert not is_in(before)
+    assert tokens.use_token(token) is None
     assert is_in(try_password(rater, NEW).client)
     assert study.events.filter(action="account.reset_link_made", actor_id=admin.pk).exists()
 
