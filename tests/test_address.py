@@ -44,6 +44,7 @@ def test_an_unsafe_or_broken_address_is_named(monkeypatch, address):
         (PUBLIC | {"DISSENSUS_PROXIES": "many"}, "DISSENSUS_PROXIES"),
     ],
 )
+@pytest.mark.slow
 def test_start_up_stops_with_the_name(tmp_path, variables, named):
     result = Installation(tmp_path, **variables).run("upgrade", check=False)
     assert result.returncode
@@ -80,3 +81,9 @@ def test_this_machine_needs_no_setting(installation):
         assert page.status == 200
         assert "Secure" not in page.headers["Set-Cookie"]
         assert "Strict-Transport-Security" not in page.headers
+
+
+@pytest.mark.slow
+def test_a_huge_body_is_refused_before_it_is_sent(installation):
+    with installation.serve("serve", "--no-worker") as server:
+        assert fetch(server, "/accounts/login/", Content_Length=str(600 * 10**6)).status == 413

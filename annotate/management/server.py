@@ -30,8 +30,8 @@ def serve(*, host: str, port: int, with_worker: bool, announce: Callable[[str], 
             port=port,
             threads=8,
             connection_limit=1000,
-            # Waitress reads a whole body before Django sees it, so far past the limit it must refuse by itself.
-            max_request_body_size=2 * settings.MAX_UPLOAD_BYTES,
+            # Waitress reads a whole body before Django sees it, so only it can refuse one quickly.
+            max_request_body_size=settings.MAX_UPLOAD_BYTES + 10**6,
             clear_untrusted_proxy_headers=False,  # the settings decide whether a proxy is believed
         )
     except (OSError, ValueError) as error:

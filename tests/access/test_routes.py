@@ -41,7 +41,7 @@ def world(built_once, db):
 
 
 def people(*names):
-    slow = ("operator", "rater-admin")
+    slow = ("operator", "rater-reviewer", "rater-admin")
     return [pytest.param(name, marks=[pytest.mark.slow] if name in slow else []) for name in names]
 
 
@@ -181,7 +181,8 @@ def test_removing_a_member_ends_their_sign_in_and_token_there_at_once(world):
     assert {reply.status for reply in visitor.walk(only=doors, methods=["GET"])} == {404}
 
 
-@pytest.mark.parametrize("person", people("rater", "rater-reviewer", "rater-admin"))
+@pytest.mark.slow
+@pytest.mark.parametrize("person", ["rater", "rater-reviewer", "rater-admin"])
 def test_others_scores_on_an_open_item_change_nothing_that_a_rater_gets(world, person):
     """A score cannot be planted as a word, so this changes the scores and compares all that comes back."""
     visitor = Visitor(world, person)

@@ -7,7 +7,7 @@ from tests.support import cast
 from tests.support.browser import check_screen
 from tests.web.accounts.authenticator import code_for
 
-pytestmark = pytest.mark.browser
+pytestmark = [pytest.mark.browser, pytest.mark.slow]
 
 
 def press(page, name):
@@ -54,7 +54,6 @@ def test_joining_through_a_provider_under_the_strict_policy(live_server, page, p
     assert study.memberships.get().user.email == "newcomer@example.org"
 
 
-@pytest.mark.slow
 def test_the_remaining_screens(live_server, page, study, admin, rater):
     page.goto(live_server.url + reverse("account_login"))
     give_password(page, admin, cast.PASSWORD)
