@@ -28,7 +28,7 @@ def steady(services: dict[str, Service], raters: int, seconds: int) -> list[bool
         spell = _watch(services, admin, crowd, seconds)
     p95, exports = spell.percentile(95), admin.study.jobs.filter(kind="export")
     return [
-        verdict("p95 of save and next, ms", round(p95), f"< {TARGET_P95_MS}", p95 < TARGET_P95_MS),
+        verdict("p95 of save and next, ms", f"{p95:.0f}", f"< {TARGET_P95_MS}", p95 < TARGET_P95_MS),
         verdict("Errors", len(crowd.errors), 0),
         verdict("Times that a rater was offered no item", crowd.left_idle, 0),
         *crowd.check_ledger(),

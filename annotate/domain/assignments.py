@@ -4,13 +4,12 @@ from collections.abc import Mapping
 from datetime import timedelta
 from typing import Any
 
-from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from annotate.domain import declarations, lookups, places, planning, ratings, trail, wellbeing
 from annotate.domain.access import Access
-from annotate.domain.database import writing
+from annotate.domain.database import writing, writing_as_one
 from annotate.domain.errors import Conflict, Forbidden, Invalid, NotFound
 from annotate.models import Annotator, Assignment, FollowUp, Purpose, Rating, Study
 
@@ -99,7 +98,7 @@ def submit(
 
 def submit_and_continue(*, access: Access, **submission: Any) -> tuple[Rating, Assignment | None]:
     """`submit`, then `next_assignment`, with one wait for the disk instead of two."""
-    with transaction.atomic():
+    with writing_as_one(access.study):
         return submit(access=access, **submission), next_assignment(access, look_for_urgent=False)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 
 from django.conf import settings
 from django.core.management import call_command
@@ -12,6 +13,8 @@ from filelock import FileLock
 
 from annotate.domain.errors import Conflict
 from annotate.models import Study
+
+_written_as_one: ContextVar[int | None] = ContextVar("written_as_one", default=None)
 
 
 def prepare_database(*, upgrade: bool = False) -> None:
@@ -53,11 +56,25 @@ def insert_many(table: str, columns: Sequence[str], rows: Iterable[Sequence[obje
 @contextmanager
 def writing(study: Study) -> Iterator[None]:
     """A transaction that holds the study's lock, so that its writes take turns. Do nothing slow in it."""
+    if _written_as_one.get() == study.pk:
+        yield
+        return
     with transaction.atomic():
         if connection.vendor != "sqlite":  # there, BEGIN IMMEDIATE has locked the whole database
             with connection.cursor() as cursor:
                 cursor.execute("SELECT 1 FROM annotate_study WHERE id = %s FOR NO KEY UPDATE", [study.pk])
         yield
+
+
+@contextmanager
+def writing_as_one(study: Study) -> Iterator[None]:
+    """Each `writing` inside joins this one, and is spared three statements. Catch no error from one."""
+    with writing(study):
+        token = _written_as_one.set(study.pk)
+        try:
+            yield
+        finally:
+            _written_as_one.reset(token)
 
 
 @contextmanager

@@ -34,6 +34,8 @@ def plan_urgent(study: Study, rater: Annotator) -> None:
         for follow_up in study.follow_ups.filter(is_open=True)
         if places.follow_up_has_room(follow_up, rater)
     }
+    if not requests and not study.items.filter(kind=Item.Kind.MAIN, priority__gt=0).exists():
+        return
     unrated = _unrated(study, rater, or_planned=True)
     asked_for = _wanted(study, rater, unrated.filter(pk__in=requests)) if requests else []
     # While the item has an ordinary place for this rater, the rating is an ordinary one.

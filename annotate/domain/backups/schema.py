@@ -36,6 +36,9 @@ def rebuild(migrations: Migrations) -> None:
     executor = MigrationExecutor(connection)
     plan = executor.migration_plan(executor.loader.graph.leaf_nodes())
     executor.migrate(None, [step for step in plan if (step[0].app_label, step[0].name) in migrations])
+    if connection.vendor != "sqlite":
+        with connection.cursor() as cursor:  # tables refer to each other in circles
+            cursor.execute("SET CONSTRAINTS ALL DEFERRED")
 
 
 def migrate_to_latest() -> None:
