@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+from allauth.socialaccount.models import SocialAccount
 from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -68,5 +69,7 @@ def reset(*, link: OneTimeLink, password: str) -> User:
         accounts.record_in_their_studies(user, user, "account.password_reset")
         links.use(link)
         user.save(update_fields=["password"])
+        # Whoever held the account before could have left either as a way back in.
         user.api_tokens.all().delete()
+        SocialAccount.objects.filter(user=user).delete()
     return user

@@ -3,7 +3,7 @@ import requests
 from django.test import Client
 from django.urls import reverse
 
-from annotate.domain import invitations, members
+from annotate.domain import invitations, members, password_resets
 from annotate.models import Role, User
 from tests.web.accounts.authenticator import code_for, is_in, set_up, try_password
 
@@ -85,3 +85,11 @@ def test_cancelling_and_a_provider_that_is_down_are_explained(provider, db):
     provider.shutdown()
     provider.server_close()
     assert "did not work" in Client().post(START, follow=True).text
+
+
+def test_a_password_reset_disconnects_the_identity(provider, rater):
+    sign_in(try_password(rater).client, process="connect")
+    assert is_in(sign_in().client)
+    link = password_resets.find(password_resets.issue_from_command_line(user=rater))
+    password_resets.reset(link=link, password="three unrelated words")
+    assert not is_in(sign_in().client)
