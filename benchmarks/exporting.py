@@ -47,13 +47,16 @@ def measure(installation: Installation, label: str, table: str, format: str, row
 def main() -> None:
     random.seed(1)
     with study_with(30_000) as study:
-        small = measure(study, "30,000 ratings with texts, CSV (target: 2 s)", "ratings", "csv", 30_000)
+        measure(study, "30,000 ratings with texts, CSV (target: 2 s)", "ratings", "csv", 30_000)
         for format in ("jsonl", "parquet", "xlsx"):
             measure(study, f"The same as {format}", "ratings", format)
         for table in ("distributions", "preferences"):
             measure(study, f"Their {table}, CSV", table, "csv")
-    with study_with(300_000) as study:
-        large = measure(study, "300,000 ratings with texts, CSV", "ratings", "csv", 300_000)
+    costs = []
+    for ratings in (15_000, 150_000):
+        with study_with(ratings) as study:
+            costs.append(measure(study, f"{ratings:,} ratings with texts, CSV", "ratings", "csv", ratings))
+    small, large = costs
     print(f"Ten times the rows: {large.seconds / small.seconds:.1f} times the time (target: at most 12)")
     print(
         f"Ten times the rows: {large.megabytes / small.megabytes:.2f} times the memory (target: nearly flat)"
