@@ -58,7 +58,7 @@ def register_attributes(study: Study, names: Iterable[str]) -> None:
         new, "risk", "riskname", "riskcategory", "risktype"
     )
     study.model_attribute = study.model_attribute or _first_like(
-        new, "model", "modelname", "modelid", "llm", "bot"
+        new, "model", "modelname", "modelid", "aimodel", "llm", "bot", "chatbot"
     )
     study.save(update_fields=fields)
 

@@ -74,3 +74,8 @@ def test_a_killed_import_leaves_nothing_and_holds_up_no_other(installation):
     assert "New items: 2,000\n  New raters: 1\n  New ratings: 2,000" in first
     assert "New frameworks: narrative" in first
     assert "Ratings already there: 2,000" in second
+
+
+def test_a_round_that_may_describe_the_item_is_pointed_out(study, tmp_path):
+    (tmp_path / "a.csv").write_text("item,round,rater,empathy\n1,1,A,4\n2,2,A,3\n")
+    assert "--column round=attribute" in run(tmp_path / "a.csv")[1]

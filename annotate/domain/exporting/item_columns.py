@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from annotate.domain.exporting.selection import ItemRow, Selection
+from annotate.formats.layouts.headers import PROMPT_NAMES, RESPONSE_NAMES
 from annotate.formats.writing import Column
 from annotate.rubrics import fold
 from annotate.rubrics.files import TABLE_FIELDS
@@ -23,7 +24,8 @@ _TEXTS = {
     ),
 }
 # An import would read these headers as something other than an attribute. Beside `item`, other ids are safe.
-_RESERVED = {*map(fold, TABLE_FIELDS), "factor", "annotationid"} - {"id", "itemid", "recordid"}
+_RESERVED = {*map(fold, TABLE_FIELDS), *PROMPT_NAMES, *RESPONSE_NAMES, "factor", "annotationid"}
+_RESERVED -= {"id", "itemid", "recordid"}
 
 
 def split_column(selection: Selection) -> list[Column]:

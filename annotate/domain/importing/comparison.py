@@ -9,8 +9,8 @@ from annotate.domain.rubric_versions import rubric_of
 from annotate.formats.layouts import Contents, FileItem, records
 from annotate.formats.layouts.cells import same_text
 from annotate.formats.layouts.checks import column_option
-from annotate.formats.layouts.columns import TEXT_FIELDS
 from annotate.formats.layouts.contents import difference
+from annotate.formats.layouts.headers import TEXT_FIELDS
 from annotate.formats.layouts.repeats import disagreement
 from annotate.formats.reading.problems import Problem, Problems, excerpt, quote
 from annotate.models import Framework, Item, Rating, Study
@@ -44,13 +44,8 @@ class Comparison:
     def __init__(
         self, study: Study, contents: Contents, raters: Raters, problems: Problems, blind: bool
     ) -> None:
-        self.study, self.contents, self.raters, self.problems, self.blind = (
-            study,
-            contents,
-            raters,
-            problems,
-            blind,
-        )
+        self.study, self.contents, self.raters = study, contents, raters
+        self.problems, self.blind = problems, blind
         self.policy = contents.reading.options.on_conflict
         self.summary = Summary(contents.reading.layout, contents.rows)
         self.attributes: dict[str, str] = {}  # the file's names, and the study's for the same

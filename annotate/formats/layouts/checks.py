@@ -6,10 +6,12 @@ from collections.abc import Iterator
 
 from annotate.formats.layouts import options as layout
 from annotate.formats.layouts.cells import CellError, as_name
-from annotate.formats.layouts.columns import TEXT_FIELDS, Column, Plan, Role, renaming
+from annotate.formats.layouts.columns import Column, Plan, Role, renaming
 from annotate.formats.layouts.options import ImportOptions
 from annotate.formats.reading.problems import Problem, excerpt, listing, printable, quote
 from annotate.rubrics import Rubric, fold
+
+_NAME_TEXTS = "--column HEADER=prompt and --column HEADER=response"
 
 
 def column_option(header: str, field: str) -> str:
@@ -21,13 +23,8 @@ def plan_problems(plan: Plan, rubric: Rubric, options: ImportOptions) -> Iterato
     found = f"The file's columns are: {listing(column.header for column in plan.columns)}."
     factors = listing(rubric.by_key, most=50)
     yield from _column_problems(plan)
-    if not plan.column("item") and not (options.ids_from_text and any(map(plan.column, TEXT_FIELDS))):
-        likely = [column.header for column in plan.columns if fold(column.header).endswith("id")]
-        yield Problem(
-            "No column holds the item's id: expected item, item_id, record_id or id. Name it with "
-            f"{column_option(likely[0] if likely else 'HEADER', 'item')}, or, if the items have texts but "
-            f"no ids, use --ids-from-text. {found}"
-        )
+    if not plan.column("item") and not plan.ids_from_text:
+        yield Problem(f"{_missing_id(plan)} {found}")
     if options.factor and not plan.factor:
         yield Problem(f"--factor: {quote(options.factor)} is not a factor. The factors are: {factors}.")
     elif plan.layout == layout.COLUMN_PER_RATER:
@@ -71,6 +68,18 @@ def plan_notices(plan: Plan, rubric: Rubric) -> Iterator[str]:
     if ignored:
         reason = "" if plan.has_scores else " No column matches a factor, so only items are imported."
         yield f"Left out: {listing(ignored)}.{reason}"
+    for column in filter(None, map(plan.column, ("prompt", "response"))):
+        if fold(column.name) != column.target:
+            yield f"{quote(column.header)} is read as the {column.target}."
+    if plan.ids_from_text:
+        yield "The file has no ids, so each item's id is made from its text."
+    if not plan.has_texts and not plan.has_scores:
+        yield f"No column holds a text to rate. If one should, use {_NAME_TEXTS}."
+    if plan.has_scores or ignored:
+        yield from _near_misses(plan, rubric)
+
+
+def _near_misses(plan: Plan, rubric: Rubric) -> Iterator[str]:
     scored = {column.target for column in plan.having(Role.ANSWER, Role.LABEL)}
     absent = {
         name: factor.key for factor in rubric.factors if factor.key not in scored for name in factor.names
@@ -82,6 +91,14 @@ def plan_notices(plan: Plan, rubric: Rubric) -> Iterator[str]:
                 f"{quote(column.header)} is read as an attribute of the item. If it holds scores, use "
                 f"{column_option(column.header, absent[close[0]])}."
             )
+
+
+def _missing_id(plan: Plan) -> str:
+    name_it = column_option(plan.likely_id.header if plan.likely_id else "HEADER", "item")
+    cause = f"No column holds the item's id: expected item, item_id, record_id or id. Name it with {name_it}."
+    if plan.has_texts:
+        return f"{cause} If the items have no ids, use --ids-from-text."
+    return f"{cause} If the items have no ids, name their texts with {_NAME_TEXTS}."
 
 
 def _expects_scores(plan: Plan, options: ImportOptions) -> bool:

@@ -7,20 +7,25 @@ from enum import StrEnum
 from functools import cached_property
 
 from annotate.formats.layouts import options as layout
+from annotate.formats.layouts.headers import (
+    FACTOR_NAMES,
+    ID_NAMES,
+    PROMPT_NAMES,
+    RATER_NAMES,
+    RATING_FIELDS,
+    RESPONSE_NAMES,
+    TEXT_FIELDS,
+    VALUE_NAMES,
+    looks_like_id,
+)
 from annotate.formats.layouts.options import ImportOptions
 from annotate.formats.layouts.peers import ANSWER_GROUPS, ATTRIBUTE_GROUPS
 from annotate.formats.reading import limits
 from annotate.rubrics import AnswerError, Factor, Rubric, clean_answer, fold, format_answer
 
-ID_NAMES = ("item", "itemid", "recordid", "id")
-TEXT_FIELDS = ("prompt", "response", "text", "messages")
-RATING_FIELDS = ("rater", "framework", "rater_kind", "round", "purpose", "note", "rubric_version", "rated_at")
-
 _FIELDS = {fold(name): name for name in (*TEXT_FIELDS, *RATING_FIELDS)}
-_RATER_NAMES = ("annotator", "raterid", "annotatorid", "ratername", "annotatorname")
-_FACTOR_NAMES = ("factor", "factorkey", "criterion", "dimension", "question", "variable", "metric", "scale")
-_VALUE_NAMES = ("value", "score", "answer", "rating", "label")
 _LABEL_LAYOUTS = (layout.COLUMN_PER_LABEL, layout.POTATO)
+_ONE_FACTOR_LAYOUTS = (layout.COLUMN_PER_RATER, layout.COLUMN_PER_LABEL)
 _PEER_NAMES = {
     layout.LABEL_STUDIO: {"annotator": "rater", "createdat": "rated_at"}
     | dict.fromkeys(("annotationid", "updatedat", "leadtime"), "ignore"),
@@ -82,6 +87,7 @@ class Plan:
     layout: str
     columns: list[Column]
     factor: Factor | None  # named by --factor
+    ids_from_text: bool = False
 
     def having(self, *roles: Role) -> list[Column]:
         return [column for column in self.columns if column.role in roles]
@@ -93,14 +99,22 @@ class Plan:
     def has_scores(self) -> bool:
         return bool(self.having(Role.ANSWER, Role.LABEL, Role.RATER) or self.column("value"))
 
+    @property
+    def has_texts(self) -> bool:
+        return any(map(self.column, TEXT_FIELDS))
+
+    @property
+    def likely_id(self) -> Column | None:
+        undecided = (column for column in self.having(Role.ATTRIBUTE, Role.RATER) if not column.chosen)
+        return next((column for column in undecided if looks_like_id(column.header)), None)
+
 
 def header_weight(rubrics: Rubrics, options: ImportOptions) -> dict[str, int]:
     """Folded names that mark a row as the header."""
     ids = (*ID_NAMES, "instanceid", "userid", *map(fold, options.columns))
     factors = [name for factor in rubrics.current.factors for name in factor.names]
-    return dict.fromkeys((*_FIELDS, *factors, "factor", "annotator"), 1) | dict.fromkeys(
-        filter(None, ids), 100
-    )
+    others = (*_FIELDS, *PROMPT_NAMES, *RESPONSE_NAMES, *factors, "factor", "annotator")
+    return dict.fromkeys(others, 1) | dict.fromkeys(filter(None, ids), 100)
 
 
 def plan_columns(headers: list[str], rubrics: Rubrics, options: ImportOptions) -> Plan:
@@ -108,12 +122,15 @@ def plan_columns(headers: list[str], rubrics: Rubrics, options: ImportOptions) -
     columns = [_named(index, header, options) for index, header in enumerate(headers)]
     folded = {fold(column.header) for column in columns}
     plan = Plan(options.layout or _peer(folded), columns, rubrics.find(options.factor))
+    if not options.factor and len(rubrics.current.factors) == 1 and plan.layout in _ONE_FACTOR_LAYOUTS:
+        plan.factor = rubrics.current.factors[0]
     for column in columns:
         _classify(column, plan, rubrics)
     _choose_item(plan)
+    _free_value_column(plan)
     if not plan.column("rater") and not options.rater and plan.layout != layout.COLUMN_PER_RATER:
-        rater = _first_attribute(plan, _RATER_NAMES)
-        if rater and (plan.has_scores or _first_attribute(plan, _VALUE_NAMES)):
+        rater = _first_attribute(plan, RATER_NAMES)
+        if rater and (plan.has_scores or _first_attribute(plan, VALUE_NAMES)):
             rater.assign(Role.FIELD, "rater")
     rated = bool(plan.column("rater") or options.rater)
     if plan.layout in ("", layout.ROW_PER_SCORE) and not plan.having(Role.ANSWER, Role.LABEL):
@@ -122,10 +139,17 @@ def plan_columns(headers: list[str], rubrics: Rubrics, options: ImportOptions) -
         plan.layout = _table_layout(plan)
     if plan.layout == layout.COLUMN_PER_RATER:
         _choose_raters(plan)
+    _choose_texts(plan)
     if plan.layout == layout.POTATO:  # its annotations hold answers alone, never attributes
         _ignore(column for column in plan.having(Role.ATTRIBUTE) if not column.chosen)
     if not plan.has_scores:
         _drop_rating_fields(plan)
+    elif (purpose := plan.column("purpose")) and not (purpose.chosen or plan.column("round")):
+        purpose.assign(Role.ATTRIBUTE, purpose.header)  # only an export, which has both, means the rating's
+    if not plan.column("item") and plan.has_texts:
+        # Ratings have to find their items, and a column such as "case_id" may be meant: neither is guessed.
+        in_doubt = plan.has_scores or plan.likely_id is not None
+        plan.ids_from_text = options.ids_from_text or not in_doubt
     return plan
 
 
@@ -224,11 +248,28 @@ def _choose_item(plan: Plan) -> None:
         task.assign(Role.IGNORED)  # the task's number differs from one project to the next
 
 
+def _free_value_column(plan: Plan) -> None:
+    """Beside a column that names the factor, "score" holds every factor's scores, even if one is called so."""
+    answers = plan.having(Role.ANSWER)
+    names = FACTOR_NAMES if plan.layout == layout.ROW_PER_SCORE else ["factor"]
+    if len(answers) == 1 and fold(answers[0].name) in VALUE_NAMES and _first_attribute(plan, names):
+        answers[0].assign(Role.ATTRIBUTE, answers[0].name)
+
+
+def _choose_texts(plan: Plan) -> None:
+    """Other names count only where they complete a pair, since "output" alone could be anything."""
+    prompt = plan.column("prompt") or _first_attribute(plan, PROMPT_NAMES, chosen=False)
+    response = plan.column("response") or _first_attribute(plan, RESPONSE_NAMES, chosen=False)
+    if prompt and response and not (plan.column("text") or plan.column("messages")):
+        for column, name in ((prompt, "prompt"), (response, "response")):
+            column.assign(Role.FIELD, name)
+
+
 def _choose_score_columns(plan: Plan, rated: bool) -> None:
     # A file of items may well have a "question" and an "answer"; only a rater makes them scores.
     certain = rated or bool(plan.layout)
-    factor = None if plan.factor else _first_attribute(plan, _FACTOR_NAMES if certain else ["factor"])
-    value = _first_attribute(plan, _VALUE_NAMES)
+    factor = None if plan.factor else _first_attribute(plan, FACTOR_NAMES if certain else ["factor"])
+    value = _first_attribute(plan, VALUE_NAMES)
     if value and (factor or (plan.factor and certain)):
         plan.layout = layout.ROW_PER_SCORE
         value.assign(Role.FIELD, "value")

@@ -172,6 +172,4 @@ def _gather_part(contents: Contents, part: Part, problems: Problems, progress: P
         contents.rows += 1
         if not contents.rows % 256:
             progress(part.table.progress(record.row))
-    contents.notices += repeats.notices()
-    if reader.unanswered:
-        contents.notices.append(f"Rows with no answer, which give no rating: {reader.unanswered:,}.")
+    contents.notices += [*repeats.notices(), *reader.notices()]

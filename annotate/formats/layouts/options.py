@@ -31,7 +31,7 @@ _LAYOUT_WORDS = {
     **dict.fromkeys(("rater", "annotator"), COLUMN_PER_RATER),
     **dict.fromkeys(("label", "onehot"), COLUMN_PER_LABEL),
     **dict.fromkeys(("score", "long", "tidy"), ROW_PER_SCORE),
-    **dict.fromkeys(("factor", "plain", "wide", "message", "conversation", "chat"), PLAIN),
+    **dict.fromkeys(("factor", "plain", "message", "conversation", "chat"), PLAIN),
 }
 
 
@@ -66,7 +66,7 @@ class ImportOptions:
 
 
 def _layout_named(name: str) -> str:
-    if fold(name) in ("", "auto"):
+    if fold(name) in ("", "auto", "wide"):  # "wide" is said of a column per factor and of one per rater
         return ""
     for word, layout in _LAYOUT_WORDS.items():
         if word in fold(name):

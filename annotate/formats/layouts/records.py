@@ -12,10 +12,11 @@ from annotate.formats.layouts import cells as read
 from annotate.formats.layouts.answers import AnswerReader, Faults, fault
 from annotate.formats.layouts.cells import CellError
 from annotate.formats.layouts.checks import column_option
-from annotate.formats.layouts.columns import TEXT_FIELDS, Column, Plan, Role, Rubrics
+from annotate.formats.layouts.columns import Column, Plan, Role, Rubrics
 from annotate.formats.layouts.dates import DateReader
+from annotate.formats.layouts.headers import TEXT_FIELDS
 from annotate.formats.layouts.options import ImportOptions
-from annotate.formats.reading.problems import Problem, Problems, excerpt, quote
+from annotate.formats.reading.problems import Problem, Problems, excerpt, listing, quote
 from annotate.formats.reading.tables import Table, is_blank
 from annotate.rubrics import Answers, fold
 
@@ -91,6 +92,8 @@ class RecordReader:
         named = [index for index, header in enumerate(table.headers) if header or plan.columns[index].chosen]
         self.width = max(named, default=0) + 1
         self.unanswered = 0
+        self.twins: dict[str, dict[int, int]] = {}
+        self.versions: set[int | None] = set()  # as the file states them
 
     def records(self, problems: Problems, file: str = "") -> Iterator[Record]:
         """The sound rows; the faults of the others go to `problems`."""
@@ -101,13 +104,32 @@ class RecordReader:
                 for problem in faults.problems:
                     problems.add(replace(problem, row=number, file=file))
 
+    def notices(self) -> Iterator[str]:
+        """What the rows read so far showed."""
+        if self.unanswered:
+            yield f"Rows with no answer, which give no rating: {self.unanswered:,}."
+        if any((facts.round or 1) > 1 for facts in self.known_facts.values()):
+            header = self._header("round")
+            yield (
+                "Ratings of round 2 or later count as a rater's repeats, and stay out of the agreement between "
+                f"raters. If {quote(header)} describes the item, use {column_option(header, 'attribute')}."
+            )
+        versions = set(filter(None, self.versions))
+        if len(versions) > 1 and not versions <= self.earlier.keys():
+            yield (
+                f"The ratings were made under versions {listing(map(str, sorted(versions)))} of a rubric, and "
+                "this study lacks some of them. If a scale changed between them, its scores are pooled here: "
+                "import into a study that has each version."
+            )
+
     def _record(self, number: int, cells: Sequence[Any]) -> Record:
         if len(cells) != self.width:
             self._check_width(cells)
         texts = _clean(self.texts, cells)
-        item = self._item_id(cells, texts)
+        attributes = _clean(self.attributes, cells)
+        item = _given_id(self.item, cells) if self.item else self._made_id(texts, attributes)
         ratings = self._ratings(number, cells) if self.has_scores else []
-        return Record(number, item, texts, _clean(self.attributes, cells), ratings)
+        return Record(number, item, texts, attributes, ratings)
 
     def _check_width(self, cells: Sequence[Any]) -> None:
         """A separator too many or too few moves every later score into the wrong column."""
@@ -124,17 +146,16 @@ class RecordReader:
                     cause += f" To drop the column, use {column_option(header, 'ignore')}."
                 raise Faults(Problem(cause, column=header, value=excerpt(cells[index])))
 
-    def _item_id(self, cells: Sequence[Any], texts: dict[str, Any]) -> str:
-        if self.item is None:
-            if not texts:
-                raise Faults(Problem("The row has no text to make an id from."))
-            return hashlib.sha256(json.dumps(texts, sort_keys=True).encode()).hexdigest()[:12]
-        try:
-            if item := read.as_name(cells[self.item.index]):
-                return item
-            raise CellError("The item's id is blank.")
-        except CellError as error:
-            raise Faults(fault(self.item, cells[self.item.index], error)) from None
+    def _made_id(self, texts: dict[str, Any], attributes: dict[str, str]) -> str:
+        """In a list of items, two models may give one reply word for word. The second gets “-2”."""
+        if not texts:
+            raise Faults(Problem("The row has no text to make an id from."))
+        made = hashlib.sha256(json.dumps(texts, sort_keys=True).encode()).hexdigest()[:12]
+        if self.has_scores:
+            return made
+        twins = self.twins.setdefault(made, {})
+        number = twins.setdefault(hash(tuple(attributes.items())), len(twins) + 1)
+        return made if number == 1 else f"{made}-{number}"
 
     def _ratings(self, number: int, cells: Sequence[Any]) -> list[Rating]:
         facts = self._facts(cells)
@@ -174,7 +195,9 @@ class RecordReader:
             [cell if type(cell := cells[c.index]) is str else (repr(cell),) for c, _, _ in self.fact_columns]
         )
         if key not in self.known_facts:
-            self.known_facts[key] = self._completed(Facts(**_clean(self.fact_columns, cells)))
+            stated = Facts(**_clean(self.fact_columns, cells))
+            self.versions.add(stated.rubric_version)
+            self.known_facts[key] = self._completed(stated)
         return self.known_facts[key]
 
     def _completed(self, facts: Facts) -> Facts:
@@ -207,6 +230,15 @@ class RecordReader:
     def _dates(self) -> Iterator[object]:
         column = self.plan.column("rated_at")
         return (cells[column.index] for _, cells in self.table.rows() if column and column.index < len(cells))
+
+
+def _given_id(column: Column, cells: Sequence[Any]) -> str:
+    try:
+        if item := read.as_name(cells[column.index]):
+            return item
+        raise CellError("The item's id is blank.")
+    except CellError as error:
+        raise Faults(fault(column, cells[column.index], error)) from None
 
 
 def _clean(fields: Sequence[tuple[Column, str, Cleaner]], cells: Sequence[Any]) -> dict[str, Any]:

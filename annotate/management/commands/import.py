@@ -47,7 +47,11 @@ class Command(DissensusCommand):
         add("--sheet", metavar="NAME", help="the sheet of a workbook")
         add("--missing", action="append", metavar="TEXT", help="an answer that means a blank, such as NA")
         add("--date-order", choices=DATE_ORDERS, help="how to read a date such as 03/04/2026")
-        add("--ids-from-text", action="store_true", help="make ids from the texts, in a file that has none")
+        add(
+            "--ids-from-text",
+            action="store_true",
+            help="for ratings with no id column: make ids from the texts",
+        )
         add(
             "--dry-run",
             action="store_true",

@@ -5,7 +5,7 @@ import pytest
 
 from annotate.formats.layouts import ImportOptions, Rubrics
 from annotate.rubrics import parse_rubric
-from tests.formats.tables import RUBRIC, answers, items, read, refusal
+from tests.formats.tables import RUBRIC, answers, items, read, refusal, workbook
 
 HARM = {("1", "A", 1): {"harm": 4}, ("1", "B", 1): {"harm": 2}, ("2", "B", 1): {"harm": "cannot judge"}}
 BOTH = {("1", "A", 1): {"harm": 4, "risks": ["sleep", "work"]}, ("2", "A", 1): {"risks": []}}
@@ -50,7 +50,7 @@ def test_layout_names_are_read_generously(spelling, layout):
 
 def test_the_id_is_the_first_of_its_names_and_other_columns_are_attributes():
     assert items("id,Record ID,Risk Name,question,answer\n1,r1, Sleep ,q,a\n") == {
-        "r1": {"id": "1", "Risk Name": "Sleep", "question": "q", "answer": "a"}
+        "r1": {"id": "1", "Risk Name": "Sleep", "prompt": "q", "response": "a"}
     }
     assert items("item,key,x\n1,k,y\n", columns={"KEY": "item", "x": "Model"}) == {
         "k": {"item": "1", "Model": "y"}
@@ -63,7 +63,7 @@ def test_a_file_with_no_factor_gives_items_alone():
 
 
 def test_ids_can_be_made_from_texts():
-    content = "prompt,response\np,one\np,two\np,one\n"
+    content = "prompt,response,rater,harm\np,one,A,1\np,two,A,2\np,one,B,3\n"
     assert "--ids-from-text" in refusal(content)
     assert list(items(content, ids_from_text=True).values()) == [
         {"prompt": "p", "response": "one"},
@@ -183,3 +183,55 @@ def test_the_order_of_day_and_month_is_never_guessed():
         ("1 May 2026 9:00 IST", "offset"),
     ]:
         assert message in refusal(f"item,rater,harm,rated_at\n1,A,4,{spelling}\n")
+
+
+@pytest.mark.parametrize(
+    "header", ["Question,Answer", "User message,Chatbot reply", "prompt,completion", "Input,AI Response"]
+)
+def test_a_clinicians_sheet_needs_no_option(header):
+    rows = [
+        ["Chatbot review, spring"],
+        [],
+        [*header.split(","), "Chatbot"],
+        ["I feel low.", "Tell me more.", "A"],
+    ]
+    found = items(workbook(Sheet1=rows), "sheet.xlsx")
+    assert list(found.values()) == [{"prompt": "I feel low.", "response": "Tell me more.", "Chatbot": "A"}]
+    assert found == items("prompt,response,Chatbot\nI feel low.,Tell me more.,A\n")
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "expected"),
+    [
+        ("item,output\n1,x", {}, {"output": "x"}),
+        ("item,text,input,output\n1,t,i,o", {}, {"text": "t", "input": "i", "output": "o"}),
+        ("item,prompt,answer\n1,p,a", {"columns": {"answer": "attribute"}}, {"prompt": "p", "answer": "a"}),
+        ("item,purpose,rater,harm\n1,support,A,3", {}, {"purpose": "support"}),
+    ],
+)
+def test_a_name_that_could_mean_anything_stays_an_attribute(content, options, expected):
+    assert items(content, **options) == {"1": expected}
+
+
+def test_one_reply_from_two_models_is_two_items_and_a_copied_row_is_one():
+    found = items("prompt,response,model\np,r,one\np,r,two\np,r,one\n")
+    assert [item["model"] for item in found.values()] == ["one", "two"]
+
+
+def test_ids_are_not_made_where_a_column_may_hold_them():
+    assert "--column case_id=item" in refusal("case_id,prompt,response\n1,p,r\n")
+    assert len(items("valid,prompt,response\nyes,p,r\n")) == 1
+
+
+def test_a_row_per_score_is_not_taken_for_a_factor_called_score():
+    factor = '[[factors]]\nkey = "{}"\nkind = "ordinal"\nvalues = [1, 2, 3]\n'
+    rubric = parse_rubric('name = "Two"\n' + factor.format("score") + factor.format("harm"))
+    assert answers("item,rater,factor,score\n1,A,harm,2\n", rubric=rubric) == {("1", "A", 1): {"harm": 2}}
+    assert answers("item,rater,score\n1,A,2\n", rubric=rubric) == {("1", "A", 1): {"score": 2}}
+
+
+def test_a_rubrics_only_factor_need_not_be_named():
+    rubric = parse_rubric('name = "One"\n[[factors]]\nkey = "harm"\nkind = "ordinal"\nvalues = [1, 2]')
+    found = answers("item,A,B\n1,1,2\n", rubric=rubric, layout="column-per-rater")
+    assert found == {("1", "A", 1): {"harm": 1}, ("1", "B", 1): {"harm": 2}}
+    assert answers("item,A,B\n1,1,2\n", layout="wide", factor="harm") == found

@@ -1,0 +1,32 @@
+"""The names under which a table's columns are recognised, folded as `rubrics.fold` folds them."""
+
+import re
+from itertools import product
+
+ID_NAMES = ("item", "itemid", "recordid", "id")
+TEXT_FIELDS = ("prompt", "response", "text", "messages")
+RATING_FIELDS = ("rater", "framework", "rater_kind", "round", "purpose", "note", "rubric_version", "rated_at")
+
+RATER_NAMES = ("annotator", "raterid", "annotatorid", "ratername", "annotatorname")
+FACTOR_NAMES = ("factor", "factorkey", "criterion", "dimension", "question", "variable", "metric", "scale")
+VALUE_NAMES = ("value", "score", "answer", "rating", "label")
+
+
+def _phrases(speakers: str, words: str) -> tuple[str, ...]:
+    return tuple(map("".join, product(speakers.split(), words.split())))
+
+
+# What people call the two sides of an exchange, the likeliest first.
+PROMPT_NAMES = (
+    *_phrases("user patient client human", "prompt message question query input text"),
+    *("prompts", "prompttext", "question", "questions", "query", "input", "instruction", "message", "user"),
+)
+RESPONSE_NAMES = (
+    *_phrases("chatbot bot ai model llm assistant", "response reply answer output message"),
+    *("responses", "responsetext", "answer", "answers", "reply", "output", "completion", "assistant"),
+)
+
+
+def looks_like_id(header: str) -> bool:
+    """True of "conversation_id" and "PromptID", but not of "valid"."""
+    return bool(re.search(r"[\W_][iI][dD]$|[a-z]I[dD]$", header))
