@@ -3,17 +3,17 @@
 from django.db import IntegrityError, transaction
 from django.utils.text import slugify
 
-from annotate.domain import calibration_items, frameworks, members, trail
+from annotate.domain import calibration_items, frameworks, items, members, trail
 from annotate.domain.errors import Invalid, NotFound
 from annotate.models import Role, RubricVersion, Snapshot, Study, User
 from annotate.rubrics import Rubric, rubric_to_dict
 
 
 def create_study(*, name: str, rubric: Rubric, actor: User | None, description: str = "") -> Study:
-    slug = slugify(name)
-    if not slug or len(slug) > 80 or len(name) > 200:
+    slug = _slug(name)
+    if not slug or len(name) > 200:
         raise Invalid(
-            fields={"name": "A study's name needs a Latin letter or a digit, and at most 80 of them."}
+            fields={"name": "A study's name needs a letter or a digit, and at most 200 characters."}
         )
     with transaction.atomic():
         try:
@@ -32,7 +32,15 @@ def create_study(*, name: str, rubric: Rubric, actor: User | None, description: 
 
 def find_study(name: str) -> Study:
     """For commands, which act with the operator's rights. Pages and the API use `access_to`."""
-    if study := Study.objects.filter(slug=slugify(name)).first():
+    if study := Study.objects.filter(slug=_slug(name)).first():
         return study
     known = ", ".join(Study.objects.order_by("slug").values_list("slug", flat=True)) or "none yet"
     raise NotFound(f"There is no study called “{name}” (studies: {known}). `dissensus create` makes one.")
+
+
+def _slug(name: str) -> str:
+    """The study's name in addresses and commands. One in another script gets a number that stands for it."""
+    latin, whole = slugify(name), slugify(name, allow_unicode=True)
+    if any(map(str.isalpha, whole)) and not any(map(str.isalpha, latin)):
+        return f"study-{items.digest(whole) % 10**6:06}"
+    return latin[:80].strip("-_")

@@ -4,6 +4,7 @@ from typing import Any
 from django.core.management.base import CommandParser
 
 from annotate.domain.errors import Invalid
+from annotate.domain.rubric_versions import save_rubric
 from annotate.domain.studies import create_study
 from annotate.management.base import DissensusCommand
 from annotate.rubrics import DEFAULT_RUBRIC, Rubric, RubricError, builtin_names, builtin_rubric, parse_rubric
@@ -17,15 +18,18 @@ class Command(DissensusCommand):
         parser.add_argument("study", metavar="STUDY", help="the study's name")
         parser.add_argument(
             "--rubric",
-            default=DEFAULT_RUBRIC,
+            action="append",
             metavar="NAME_OR_FILE",
-            help=f"a TOML file, or one of: {', '.join(builtin_names())} (default: %(default)s)",
+            help=f"a TOML file, or one of: {', '.join(builtin_names())} (default: {DEFAULT_RUBRIC}); "
+            "repeat it to give each version of a rubric, oldest first",
         )
 
-    def handle(self, *args: Any, study: str, rubric: str, **options: Any) -> None:
-        chosen = _load(rubric)
-        created = create_study(name=study, rubric=chosen, actor=None)
-        self.stdout.write(f"Created the study “{created.slug}” with the rubric “{chosen.name}”.")
+    def handle(self, *args: Any, study: str, rubric: list[str] | None, **options: Any) -> None:
+        versions = [_load(name) for name in rubric or [DEFAULT_RUBRIC]]
+        created = create_study(name=study, rubric=versions[0], actor=None)
+        for later in versions[1:]:
+            save_rubric(study=created, rubric=later, based_on=created.rubric_number, actor=None)
+        self.stdout.write(f"Created the study “{created.slug}” with the rubric “{versions[-1].name}”.")
 
 
 def _load(name: str) -> Rubric:
