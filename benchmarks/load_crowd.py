@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 
 from django.db.models import Count
 
+from annotate.domain import planning
 from annotate.domain.panels import human_ratings
 from annotate.models import Assignment, Study
 from benchmarks import raters
@@ -37,6 +38,8 @@ class Spell:
         return statistics.quantiles(self.save_ms, n=100)[rank - 1] if len(self.save_ms) > 1 else float("inf")
 
     def __str__(self) -> str:
+        if len(self.save_ms) < 2:
+            return f"{len(self.save_ms)} saves, {self.errors} errors"
         return (
             f"{len(self.save_ms):,} saves, {len(self.save_ms) / self.seconds:.0f} a second, {self.errors} errors; "
             f"median {self.percentile(50):.0f} ms, p95 {self.percentile(95):.0f} ms, p99 {self.percentile(99):.0f} ms"
@@ -70,6 +73,13 @@ class Crowd:
             self.threads.append(threading.Thread(target=self._work, args=[number, cookies], daemon=True))
             self.threads[-1].start()
             time.sleep(arrival_seconds / len(newcomers))
+        time.sleep(1)
+        # Planning a rater's next stretch is the dearest step. In real use it comes at every moment, not for all at once.
+        planned = Assignment.objects.filter(state=Assignment.State.PLANNED)
+        for number in newcomers:
+            left = 1 + number % planning.STRETCH
+            theirs = planned.filter(annotator__user__email=raters.email_of(self.study, number))
+            theirs.filter(position__gt=left * planning.SPACING).update(state=Assignment.State.RELEASED)
 
     def since(self, start: float) -> Spell:
         save_ms = [ms for ended, ms in self.saves if ended >= start]

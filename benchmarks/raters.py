@@ -50,9 +50,13 @@ def add_earlier_ratings(study: Study) -> None:
     Rating.objects.bulk_create(Rating(item_id=pk, answers=random_answers(draw), **made_by) for pk in item_ids)
 
 
+def email_of(study: Study, number: int) -> str:
+    return f"{study.slug}-{number}@example.org"
+
+
 def add_rater(study: Study, number: int) -> str:
     """Returns the cookies of a rater who is ready to rate."""
-    user = User.objects.create(email=f"{study.slug}-{number}@example.org")
+    user = User.objects.create(email=email_of(study, number))
     members.set_roles(study=study, user=user, roles=[Role.RATER], actor=None)
     framework = study.frameworks.all()[number % 3]
     declarations.declare(

@@ -9,9 +9,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 
 from django.conf import settings
-from django.core.wsgi import get_wsgi_application
+from django.core.servers.basehttp import get_internal_wsgi_application
 from django.db import connections
-from django.urls import get_resolver
 from waitress import create_server
 
 from annotate.domain.errors import Invalid
@@ -25,7 +24,7 @@ def serve(*, host: str, port: int, with_worker: bool, announce: Callable[[str], 
         raise Invalid("The port must be between 0 and 65535.")
     try:
         server = create_server(
-            get_wsgi_application(),
+            get_internal_wsgi_application(),
             host=host,
             port=port,
             threads=8,
@@ -42,7 +41,6 @@ def serve(*, host: str, port: int, with_worker: bool, announce: Callable[[str], 
     settings.ALLOWED_HOSTS.append(shown)
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with _worker() if with_worker else nullcontext():
-        get_resolver().check()  # loads the pages now, so that the first visitor does not wait
         announce(f"http://{shown}:{port}")
         sys.stdout.flush()
         connections.close_all()

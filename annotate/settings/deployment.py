@@ -41,7 +41,7 @@ def _secret_key() -> str:
 
 def _postgresql(url: str) -> dict[str, Any]:
     try:
-        database = dict(dj_database_url.parse(url))
+        database: dict[str, Any] = dict(dj_database_url.parse(url))
     except ValueError:
         database = {}
     if database.get("ENGINE") != "django.db.backends.postgresql" or not database["NAME"]:
