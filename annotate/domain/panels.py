@@ -1,9 +1,10 @@
 """The one place where database rows become arrays."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import count, islice
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ from annotate.models import Annotator, Declaration, Item, Purpose, Rating, Study
 from annotate.rubrics import Answer, Factor, Rubric
 from reliability.panel import CANNOT_JUDGE, MISSING, Ints, Panel
 
-CHUNK = 20_000
+CHUNK = 500  # larger chunks outlive the young generation, and the garbage collector slows the load
 
 
 @dataclass(frozen=True)
@@ -104,25 +105,32 @@ def decode(factor: Factor, code: int) -> Answer | None:
     return factor.values[code]
 
 
-def _chunks(
-    rows: QuerySet[Any, Any], json_field: str, *fields: str
-) -> Iterator[tuple[list[Any], list[tuple[Any, ...]]]]:
-    """Parsed JSON and the other columns. One parse for a whole chunk is several times faster than one a row."""
+def _chunks(rows: QuerySet[Any, Any], json_field: str, *fields: str) -> Iterator[list[tuple[Any, ...]]]:
+    """Columns, a chunk at a time. The first is the JSON field, as text."""
     stream = rows.values_list(Cast(json_field, TextField()), *fields).iterator(CHUNK)
     while chunk := list(islice(stream, CHUNK)):
-        texts, *columns = zip(*chunk, strict=True)
-        yield json.loads(f"[{','.join(texts)}]"), columns
+        yield list(zip(*chunk, strict=True))
+
+
+def _parse(texts: Iterable[str]) -> list[Any]:
+    """One parse for a whole chunk is several times faster than one a row."""
+    return json.loads(f"[{','.join(texts)}]")
 
 
 def _rating_arrays(ratings: QuerySet[Rating], rubric: Rubric) -> tuple[Ints, Ints]:
-    columns = [np.empty((0, 5), dtype=np.int64)]
-    codes = [np.empty((0, len(rubric.factors)), dtype=np.int64)]
+    """A large study repeats the same answers, so each distinct set of them is parsed once."""
+    place: dict[str, int] = defaultdict(count().__next__)
+    columns = [np.empty((6, 0), dtype=np.int64)]
     fields = ["item_id", "annotator_id", "declaration_id", "rubric_number", "purpose"]
-    for answers, (*ids, purposes) in _chunks(ratings.order_by(), "answers", *fields):
-        columns.append(np.array([*ids, [purpose == "main" for purpose in purposes]], dtype=np.int64).T)
+    for texts, *ids, purposes in _chunks(ratings.order_by(), "answers", *fields):
+        is_main = [purpose == "main" for purpose in purposes]
+        columns.append(np.array([*ids, is_main, list(map(place.__getitem__, texts))], dtype=np.int64))
+    codes, distinct = [np.empty((0, len(rubric.factors)), dtype=np.int64)], iter(place)
+    while answers := _parse(islice(distinct, CHUNK)):
         by_factor = [encode(factor, [each.get(factor.key) for each in answers]) for factor in rubric.factors]
         codes.append(np.array(by_factor, dtype=np.int64).T)
-    return np.concatenate(columns), np.concatenate(codes)
+    rows = np.concatenate(columns, axis=1)
+    return rows[:5].T, np.concatenate(codes)[rows[5]]
 
 
 def _item_columns(study: Study) -> tuple[Ints, list[str], Ints, dict[str, list[str | None]]]:
@@ -131,9 +139,10 @@ def _item_columns(study: Study) -> tuple[Ints, list[str], Ints, dict[str, list[s
     groups: list[int] = []
     attributes: dict[str, list[str | None]] = {name: [] for name in study.attribute_names}
     items = study.items.filter(kind=Item.Kind.MAIN).order_by("pk")
-    for levels, (chunk_ids, chunk_keys, chunk_groups) in _chunks(
+    for texts, chunk_ids, chunk_keys, chunk_groups in _chunks(
         items, "attributes", "pk", "key", "prompt_group"
     ):
+        levels = _parse(texts)
         ids += chunk_ids
         keys += chunk_keys
         groups += chunk_groups
