@@ -6,23 +6,18 @@ from rest_framework.response import Response
 from annotate.api.base import ADMIN, RATER, Endpoint, each, operation
 from annotate.api.paging import PageQuery, page_of
 from annotate.api.parsing import Strict, id_field, text_field
-from annotate.api.shapes import AnswersField, BlindItemSerializer, RatingSerializer, framework_named
+from annotate.api.shapes import (
+    AnswersField,
+    BlindItemSerializer,
+    OwnRatingSerializer,
+    RatingSerializer,
+    framework_named,
+)
 from annotate.domain import assignments, blinding
 from annotate.domain.exporting.files import record_export
 from annotate.domain.exporting.options import ExportOptions
 from annotate.domain.ratings import current_ratings
 from annotate.models import Annotator, Assignment, Rating
-
-
-class OwnRatingSerializer(serializers.Serializer):
-    """Without its round or purpose, which would give away a hidden repeat or a flagged item."""
-
-    revision = serializers.IntegerField()
-    rubric_version = serializers.IntegerField(source="rubric_number")
-    answers = AnswersField()
-    note = serializers.CharField()
-    wants_review = serializers.BooleanField()
-    rated_at = serializers.DateTimeField()
 
 
 class AssignmentSerializer(serializers.Serializer):

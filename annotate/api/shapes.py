@@ -47,19 +47,26 @@ class ItemSerializer(BlindItemSerializer):
     item = serializers.CharField(source="key", help_text="The study's own id for it.")
 
 
-class RatingSerializer(serializers.Serializer):
-    item = serializers.CharField(source="item.key")
-    rater = serializers.CharField(source="annotator", help_text="A pseudonym, or a model annotator's name.")
-    rater_kind = serializers.CharField(source="annotator.kind")
-    framework = serializers.CharField(source="declaration.framework.name")
-    round = serializers.IntegerField()
-    purpose = serializers.CharField()
+class OwnRatingSerializer(serializers.Serializer):
+    """Without its round or purpose, which would give away a hidden repeat or a flagged item."""
+
     revision = serializers.IntegerField()
     rubric_version = serializers.IntegerField(source="rubric_number")
     answers = AnswersField()
     note = serializers.CharField()
     wants_review = serializers.BooleanField()
     rated_at = serializers.DateTimeField()
+
+
+class RatingSerializer(OwnRatingSerializer):
+    """A rating in full."""
+
+    item = serializers.CharField(source="item.key")
+    rater = serializers.CharField(source="annotator", help_text="A pseudonym, or a model annotator's name.")
+    rater_kind = serializers.CharField(source="annotator.kind")
+    framework = serializers.CharField(source="declaration.framework.name")
+    round = serializers.IntegerField()
+    purpose = serializers.CharField()
 
 
 class JobSerializer(serializers.Serializer):
