@@ -11,7 +11,6 @@ from contextlib import contextmanager
 from tempfile import TemporaryDirectory
 
 from benchmarks.importing import FACTORS, Cost, column_per_factor
-
 from tests.support.installation import Installation
 
 
