@@ -6,7 +6,6 @@ from annotate.api.paging import PageQuery, page_of
 from annotate.api.parsing import Strict, id_field
 from annotate.api.shapes import ItemSerializer, RatingSerializer, framework_named
 from annotate.domain import blinding, claims, escalations, evidence, review_access, reviews
-from annotate.domain.errors import Forbidden
 from annotate.models import Escalation, Item, Outcome, Review
 
 
@@ -75,10 +74,6 @@ class ReviewingEndpoint(Endpoint):
     def revealed(self, item_id: int) -> Item:
         """The item, if this person may see its scores. Asking never makes a rating final unannounced."""
         item = review_access.main_item(self.study, item_id)
-        if review_access.correctable_items(self.access).filter(pk=item.pk).exists():
-            raise Forbidden(
-                "You can still correct your own rating of this item. Call reviews/make-final/ first."
-            )
         blinding.reveal(self.access, item)
         return item
 
@@ -92,7 +87,7 @@ class Escalations(Endpoint):
         Items that you may still rate or correct are left out.
         """
         chosen = {name: value for name, value in self.query.items() if name not in ("cursor", "limit")}
-        rows = escalations.queue(self.study).filter(review_access.visible(self.access), **chosen)
+        rows = escalations.queue(self.study).filter(blinding.visible(self.access), **chosen)
         return self.paged(rows, each(EscalationSerializer), "rank")
 
 
@@ -130,7 +125,7 @@ class Reviews(ReviewingEndpoint):
         """List every review, newest first."""
         lookups = {"item_id": "escalation__item", "outcome": "outcome"}
         chosen = {lookup: self.query[name] for name, lookup in lookups.items() if name in self.query}
-        visible = review_access.visible(self.access, "escalation__item")
+        visible = blinding.visible(self.access, "escalation__item")
         rows = Review.objects.filter(visible, escalation__study=self.study, **chosen)
         return self.paged(rows.select_related("escalation__item", "reviewer"), each(ReviewSerializer), "-pk")
 
@@ -151,5 +146,5 @@ class MakeFinal(Endpoint):
     def post(self) -> Response:
         """Give up correcting your own ratings, in order to review those items."""
         item = review_access.main_item(self.study, self.given["item_id"]) if self.given else None
-        review_access.make_final(access=self.access, item=item)
+        blinding.make_final(access=self.access, item=item)
         return Response(status=204)

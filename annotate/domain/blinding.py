@@ -1,12 +1,24 @@
-"""What a person must not see: the model behind a response, and others' scores on items they may still rate."""
+"""What a person must not see: the model behind a response, and others' scores on items they may still rate.
+
+There is one rule. Someone who rates sees an item's scores, flags, key or model only once the item is final for
+them, which an `Unblinding` records. An item that is still waiting for their rating cannot be made final.
+"""
 
 from dataclasses import dataclass
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, TextField, Value
+from django.db.models.fields.json import KeyTextTransform
+from django.db.models.functions import Coalesce
+from django.db.models.lookups import In
 
+from annotate.domain import places, planning, trail
 from annotate.domain.access import Access
+from annotate.domain.database import writing
 from annotate.domain.errors import Forbidden
-from annotate.models import Assignment, Item, Rating, Study, Unblinding
+from annotate.domain.panels import reliability_ratings
+from annotate.models import Annotator, Assignment, Item, Rating, Role, Study, Unblinding
+
+State = Assignment.State
 
 
 @dataclass(frozen=True)
@@ -31,34 +43,98 @@ def blind(study: Study, item: Item) -> BlindItem:
     )
 
 
+def is_rating(access: Access) -> bool:
+    """Whether this person can still give or correct ratings here."""
+    is_over = access.study.status in (Study.Status.CLOSED, Study.Status.ARCHIVED)
+    return access.rater is not None and not is_over
+
+
+def visible(access: Access, path: str = "item") -> Q:
+    """A filter for the rows that this person may see, whose item is at `path`."""
+    if not is_rating(access):
+        return Q()
+    return Q(**{f"{path}__in": Unblinding.objects.filter(user=access.user).values("item_id")})
+
+
+def hidden_items(access: Access) -> QuerySet[Item]:
+    """What `visible` leaves out: the withheld items and the correctable ones."""
+    return _not_final(access) if is_rating(access) else Item.objects.none()
+
+
 def withheld_items(access: Access) -> QuerySet[Item]:
-    """The items that this person has yet to rate. Show no score, flag, key or attribute of these."""
-    if access.rater is None or access.study.status in (Study.Status.CLOSED, Study.Status.ARCHIVED):
+    """The hidden items that are waiting for this person's rating."""
+    if not is_rating(access):
         return Item.objects.none()
     theirs = {"item": OuterRef("pk"), "annotator": access.rater}
-    return access.study.items.filter(
+    return _not_final(access).filter(
         ~Exists(Rating.objects.filter(**theirs)),
-        ~Exists(Assignment.objects.filter(**theirs, state=Assignment.State.SKIPPED)),
-        ~Exists(Unblinding.objects.filter(item=OuterRef("pk"), user=access.user)),
-        kind=Item.Kind.MAIN,
+        ~Exists(Assignment.objects.filter(**theirs, state=State.SKIPPED)),
+        Exists(Assignment.objects.filter(**theirs, state=State.LEASED))
+        | _on_offer(access.study, access.as_rater()),
     )
 
 
+def correctable_items(access: Access) -> QuerySet[Item]:
+    """The hidden items that this person can make final: those rated, skipped or not on offer to them."""
+    return hidden_items(access).exclude(pk__in=withheld_items(access).values("pk"))
+
+
+def make_final(*, access: Access, item: Item | None = None) -> None:
+    """Give up one correctable item, or all of them, in order to see others' scores."""
+    access.require(Role.REVIEWER)
+    with writing(access.study):
+        if count := _unblind(access, correctable_items(access).filter(Q(pk=item.pk) if item else Q())):
+            trail.record(access.study, access.user, "rating.made_final", count=count)
+
+
 def reveal(access: Access, item: Item) -> None:
-    """Call before showing anyone's scores on an item. The viewer's own rating of it is final from then on."""
+    """Call before showing anyone's scores on an item. The viewer can never rate it afterwards."""
     if withheld_items(access).filter(pk=item.pk).exists():
         raise Forbidden("You may still rate this item, so others' scores on it are hidden from you.")
-    Unblinding.objects.bulk_create([Unblinding(item=item, user=access.user)], ignore_conflicts=True)
+    if hidden_items(access).filter(pk=item.pk).exists():
+        raise Forbidden("You can still correct your own rating of this item. Make it final first.")
+    _unblind(access, _not_final(access).filter(pk=item.pk))
 
 
 def reveal_study(access: Access) -> None:
-    """Call before an export, or anything else that shows scores on many items at once."""
+    """Call before an export, or anything else that shows scores on many items. It makes them all final."""
     if withheld_items(access).exists():
         raise Forbidden(
             "You are a rater here and still have items to rate, so others' scores are hidden from you. "
             "Finish rating, give up the rater's role, or ask another admin."
         )
-    if access.rater is not None:
-        unseen = access.study.items.filter(kind=Item.Kind.MAIN).exclude(unblindings__user=access.user)
-        rows = [Unblinding(item_id=pk, user=access.user) for pk in unseen.values_list("pk", flat=True)]
-        Unblinding.objects.bulk_create(rows, ignore_conflicts=True, batch_size=5000)
+    # Someone who gave up the rater's role can take it again.
+    if access.rater or access.study.annotators.filter(user=access.user).exists():
+        _unblind(access, _not_final(access))
+
+
+def _not_final(access: Access) -> QuerySet[Item]:
+    seen = Unblinding.objects.filter(item=OuterRef("pk"), user=access.user)
+    return access.study.items.filter(~Exists(seen), kind=Item.Kind.MAIN)
+
+
+def _on_offer(study: Study, rater: Annotator) -> Q:
+    """Items with a text, in a subject that the rater accepts, that have a place or a request open."""
+    offered = ~planning.NOTHING_TO_RATE
+    if rater.opted_out:
+        risk = Coalesce(
+            KeyTextTransform(study.risk_attribute, "attributes"), Value(""), output_field=TextField()
+        )
+        offered &= ~Q(In(risk, rater.opted_out))
+    if study.raters_per_item:
+        ratings = (
+            reliability_ratings(study).filter(item=OuterRef("pk")).values("item").annotate(n=Count("pk"))
+        )
+        requests = study.follow_ups.filter(
+            Q(framework=None) | Q(framework=places.framework_id_of(rater)), item=OuterRef("pk"), is_open=True
+        )
+        offered &= ~Exists(ratings.filter(n__gte=study.raters_per_item)) | Exists(requests)
+    return offered
+
+
+def _unblind(access: Access, items: QuerySet[Item]) -> int:
+    rows = [Unblinding(item_id=pk, user=access.user) for pk in items.values_list("pk", flat=True)]
+    if rows and access.rater:
+        # A live lease is taken as proof of blindness, and it could outlast a study's closing and reopening.
+        access.rater.assignments.filter(state=State.LEASED, item__in=items).update(state=State.RELEASED)
+    return len(Unblinding.objects.bulk_create(rows, 5000, ignore_conflicts=True))

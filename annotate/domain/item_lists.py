@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from annotate.domain import trail
 from annotate.domain.access import Access
-from annotate.domain.blinding import withheld_items
+from annotate.domain.blinding import visible
 from annotate.domain.errors import Conflict
 from annotate.domain.progress import main_items
 from annotate.domain.study_status import setting_up
@@ -19,7 +19,7 @@ DELETED_AT_ONCE = 500  # a short transaction each, so that raters are not kept w
 
 def search_items(access: Access, words: str = "") -> QuerySet[Item]:
     """The items that this person may see whose id, text or attributes hold all of the words."""
-    items = main_items(access.study).exclude(pk__in=withheld_items(access))
+    items = main_items(access.study).filter(visible(access, "pk"))
     items = items.alias(turns=Cast("messages", TextField()), levels=Cast("attributes", TextField()))
     for word in words.split():
         plain = [(f"{field}__icontains", word) for field in ("key", "prompt", "response", "text")]

@@ -20,6 +20,7 @@ PROMPT_GAP = 8  # items between two responses to one prompt, where the study has
 SHARED_EVERY = 3  # under partial overlap, every third item is one that a colleague has rated
 SPACING = 10  # between positions, which leaves room for repeats
 REPEAT_GAP = range(15, 40)
+NOTHING_TO_RATE = Q(response="", text="", messages=[])
 
 
 class Candidate(NamedTuple):
@@ -95,7 +96,7 @@ def _unrated(study: Study, rater: Annotator, *, or_planned: bool = False) -> Que
     theirs = {"item": OuterRef("pk"), "annotator": rater}
     free = [Assignment.State.RELEASED, *([Assignment.State.PLANNED] if or_planned else [])]
     return study.items.filter(
-        ~Q(response="", text="", messages=[]),
+        ~NOTHING_TO_RATE,
         ~Exists(Assignment.objects.filter(**theirs).exclude(state__in=free)),
         ~Exists(Rating.objects.filter(**theirs)),
         ~Exists(Unblinding.objects.filter(item=OuterRef("pk"), user=rater.user_id)),

@@ -8,9 +8,10 @@ from django.db.models import QuerySet
 
 from annotate.domain import trail
 from annotate.domain.access import Access
+from annotate.domain.blinding import visible
 from annotate.domain.errors import Invalid, NotFound
 from annotate.domain.questions import check_factor
-from annotate.domain.review_access import required_text, reviewing, visible
+from annotate.domain.review_access import required_text, reviewing
 from annotate.models import Question, Rating, Study, Tag, Theme
 from annotate.rubrics import fold
 

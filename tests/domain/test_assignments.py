@@ -239,6 +239,6 @@ def test_a_rating_is_final_once_its_rater_has_seen_others(study):
     with pytest.raises(Forbidden):
         blinding.reveal(both, item)
     submit(both, held)
-    blinding.reveal(both, item)
+    blinding.make_final(access=both, item=item)
     with pytest.raises(Forbidden):
         submit(both, held, 1, replaces=1)

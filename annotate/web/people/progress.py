@@ -6,7 +6,7 @@ from django.shortcuts import render
 
 from annotate.domain import progress
 from annotate.domain.access import Access
-from annotate.domain.blinding import withheld_items
+from annotate.domain.blinding import visible
 from annotate.models import Role
 from annotate.web.guards import Request, study_view
 
@@ -20,7 +20,7 @@ def progress_page(request: Request, access: Access) -> HttpResponse:
     page = Paginator(raters.order_by("pk"), PAGE_SIZE).get_page(request.GET.get("page"))
     skips = progress.skips(study)
     # A reason for skipping is a view of the item too.
-    shown = skips.exclude(item__in=withheld_items(access)).select_related("item", "annotator")
+    shown = skips.filter(visible(access)).select_related("item", "annotator")
     context = {
         "coverage": progress.coverage(study),
         "page": page,

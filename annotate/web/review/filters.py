@@ -8,7 +8,7 @@ from django.http import QueryDict
 from django.utils import timezone
 from django.utils.http import urlencode
 
-from annotate.domain import escalations, review_access
+from annotate.domain import blinding, escalations
 from annotate.domain.access import Access
 from annotate.models import Escalation, Outcome
 
@@ -64,7 +64,7 @@ class Selection:
     def whole(self) -> list[Entry]:
         # Attribute names are users' text, so they are matched here and never made part of a query.
         study, now = self.access.study, timezone.now()
-        rows: Any = escalations.queue(study, with_unflagged=True).filter(review_access.visible(self.access))
+        rows: Any = escalations.queue(study, with_unflagged=True).filter(blinding.visible(self.access))
         fields = ["item_id", "is_flagged", "rank", "pk", "tier", "status", "outcome", "item__attributes"]
         entries = []
         for item_id, is_flagged, rank, pk, tier, status, outcome, levels, user, until in rows.values_list(

@@ -12,7 +12,6 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from annotate.domain import blinding, claims, evidence, questions, review_access, reviews, themes
 from annotate.domain.access import Access
-from annotate.domain.errors import Forbidden
 from annotate.models import Assignment, FollowUp, Outcome, Purpose, Role, Study
 from annotate.web.forms import refusals_shown_on
 from annotate.web.guards import Request, study_view
@@ -91,10 +90,10 @@ class Screen:
 @require_http_methods(["GET", "HEAD", "POST"])
 def review_item(request: Request, access: Access, pk: int) -> HttpResponse:
     item = review_access.main_item(access.study, pk)
-    if review_access.correctable_items(access).filter(pk=pk).exists():
+    if blinding.correctable_items(access).filter(pk=pk).exists():
         if "make_final" not in request.POST:
             return render(request, "review/make_final.html")
-        review_access.make_final(access=access, item=item)
+        blinding.make_final(access=access, item=item)
     screen = Screen(request, pk)
     if "make_final" in request.POST:
         return screen.go_to(pk)
@@ -116,7 +115,7 @@ def review_item(request: Request, access: Access, pk: int) -> HttpResponse:
 @study_view(Role.REVIEWER)
 @require_POST
 def claim(request: Request, access: Access, pk: int) -> HttpResponse:
-    screen, form = _revealed(request, pk), forms.Form({})
+    screen, form = Screen(request, pk), forms.Form({})
     with refusals_shown_on(form):
         (claims.release if "release" in request.POST else claims.claim)(access=access, item=screen.item)
         return screen.go_to(pk)
@@ -126,7 +125,7 @@ def claim(request: Request, access: Access, pk: int) -> HttpResponse:
 @study_view(Role.REVIEWER)
 @require_POST
 def ask(request: Request, access: Access, pk: int) -> HttpResponse:
-    screen = _revealed(request, pk)
+    screen = Screen(request, pk)
     form = screen.question_form(request.POST)
     if form.is_valid():
         data = form.cleaned_data
@@ -140,7 +139,7 @@ def ask(request: Request, access: Access, pk: int) -> HttpResponse:
 @study_view(Role.REVIEWER)
 @require_POST
 def tag(request: Request, access: Access, pk: int) -> HttpResponse:
-    screen = _revealed(request, pk)
+    screen = Screen(request, pk)
     remarks = {remark.id: remark for voice in screen.voices for remark in voice.remarks}
     if "remove" in request.POST:
         tags = {str(each.pk): each.pk for remark in remarks.values() for each, _ in remark.tags}
@@ -157,14 +156,6 @@ def tag(request: Request, access: Access, pk: int) -> HttpResponse:
         else:
             form.add_error(None, "The rater has changed that note. Read it as it is now, and tag it again.")
     return screen.show(tag_form=form)
-
-
-def _revealed(request: Request, pk: int) -> Screen:
-    """These actions start from the item's page, so they never make a rating final unannounced."""
-    item = review_access.main_item(request.access.study, pk)
-    if review_access.correctable_items(request.access).filter(pk=item.pk).exists():
-        raise Forbidden("You can still correct your own rating of this item. Open the item first.")
-    return Screen(request, pk)
 
 
 def _record(screen: Screen, data: dict[str, Any]) -> HttpResponse:

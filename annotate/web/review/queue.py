@@ -6,11 +6,10 @@ from django.core.paginator import Paginator
 from django.db.models import Count
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import reverse
 from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
-from annotate.domain import blinding, escalations, review_access, snapshots
+from annotate.domain import blinding, escalations, snapshots
 from annotate.domain.access import Access
 from annotate.models import Item, Question, Role
 from annotate.web.guards import Request, study_view
@@ -47,15 +46,17 @@ def queue(request: Request, access: Access) -> HttpResponse:
 @study_view(Role.REVIEWER)
 @require_POST
 def make_final(request: Request, access: Access) -> HttpResponse:
-    review_access.make_final(access=access)
-    return redirect(reverse("themes" if "themes" in request.POST else "queue", args=[access.study.slug]))
+    blinding.make_final(access=access)
+    return redirect(
+        next((page for page in ("themes", "items") if page in request.POST), "queue"), access.study.slug
+    )
 
 
 def blinding_context(access: Access) -> dict[str, int]:
     """Counts of a rater's own work only. How many of those items are flagged would hint at others' scores."""
     return {
         "withheld": blinding.withheld_items(access).count(),
-        "correctable": review_access.correctable_items(access).count(),
+        "correctable": blinding.correctable_items(access).count(),
     }
 
 

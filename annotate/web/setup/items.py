@@ -13,11 +13,11 @@ from django.template.defaultfilters import pluralize
 
 from annotate.domain import item_lists, progress
 from annotate.domain.access import Access
-from annotate.domain.blinding import withheld_items
 from annotate.domain.errors import Invalid
 from annotate.domain.panels import human_ratings
 from annotate.models import Item, Role, Study
 from annotate.web.guards import Request, study_view
+from annotate.web.review.queue import blinding_context
 
 PAGE_SIZE = 50
 
@@ -45,7 +45,7 @@ def items(request: Request, access: Access) -> HttpResponse:
         "page": page,
         "rows": _rows(study, list(page)),
         "has_items": progress.main_items(study).exists(),
-        "withheld": withheld_items(access).count(),
+        **blinding_context(access),
         "is_searching": form.has_changed(),
         "can_delete": item_lists.deletable(_all_found(access, form)).exists(),
     }

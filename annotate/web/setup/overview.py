@@ -6,7 +6,7 @@ from django.db.models import Count
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from annotate.domain import escalations, progress, review_access, snapshots, study_settings
+from annotate.domain import blinding, escalations, progress, snapshots, study_settings
 from annotate.domain.access import Access
 from annotate.domain.rubric_versions import rubric_of
 from annotate.models import Escalation, Role, Study
@@ -31,7 +31,7 @@ def overview(request: Request, access: Access) -> HttpResponse:
         "raters": progress.human_raters(study).count(),
         "tiers": tiers,
         "to_review": to_review,
-        "is_rating": review_access.is_rating(access),
+        "is_rating": blinding.is_rating(access),
         "steps": steps,
         "next_step": next((step for step in steps if not step.is_done), None),
         "warnings": study_settings.assignment_warnings(study),
@@ -41,9 +41,7 @@ def overview(request: Request, access: Access) -> HttpResponse:
 
 
 def _open_by_tier(access: Access) -> dict[str, int]:
-    waiting = escalations.queue(access.study).filter(
-        review_access.visible(access), status=Escalation.Status.OPEN
-    )
+    waiting = escalations.queue(access.study).filter(blinding.visible(access), status=Escalation.Status.OPEN)
     counts = dict(waiting.order_by().values_list("tier").annotate(Count("pk")))
     return {str(tier.label): counts[tier] for tier in Escalation.Tier if tier in counts}
 

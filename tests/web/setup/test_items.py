@@ -40,6 +40,8 @@ def test_an_admin_who_rates_learns_nothing_of_items_still_to_rate(study):
     first, _ = cast.make_items(study, 2)
     cast.rate(study, both, first)
     client = cast.client_of(both)
+    assert listed(both) == []
+    assert client.post("/studies/pilot/review/final/", {"items": ""}).url == ITEMS
     assert listed(both) == ["1"]
     assert "secret-model-1" not in client.get(ITEMS).text
     assert client.get(ITEMS + "delete/", {"all": 1, "q": "secret-model-1"}).context["count"] == 0
