@@ -5,7 +5,7 @@ from functools import partial
 
 from celery import shared_task
 
-from annotate.domain import importing, jobs, snapshots, worker_pulse
+from annotate.domain import importing, job_files, jobs, snapshots, worker_pulse
 from annotate.domain.exporting import downloads
 from annotate.domain.model_runs import drafts, worker
 from annotate.models import Job
@@ -29,7 +29,7 @@ def sweep() -> None:
         run_job.apply_async([job.pk], queue=JOB_KINDS[job.kind][0])
     for study_id in importing.studies_with_abandoned_rows():
         discard_abandoned_import.apply_async([study_id], queue="files", expires=5)
-    downloads.discard_old_export()
+    job_files.discard_old_file()
 
 
 @shared_task

@@ -1,11 +1,16 @@
 """A job's one file: the upload of an import, or the result of an export."""
 
 from collections.abc import Iterator
+from datetime import timedelta
 from typing import IO
+
+from django.db import transaction
+from django.utils import timezone
 
 from annotate.models import Job, JobFileChunk
 
 CHUNK_BYTES = 1 << 20
+KEPT_FOR = timedelta(days=7)
 
 
 def store(job: Job, file: IO[bytes]) -> int:
@@ -25,3 +30,20 @@ def read(job: Job) -> Iterator[bytes]:
 
 def discard(job: Job) -> None:
     job.chunks.all().delete()
+
+
+def abandon(job: Job) -> None:
+    """Forget the file of a job that is not under way, and any refusal that quotes it."""
+    with transaction.atomic():
+        unfinished = Job.objects.filter(pk=job.pk, state__in=[Job.State.DRAFT, Job.State.FAILED])
+        unfinished.update(state=Job.State.CANCELLED, error="", result={}, finished_at=timezone.now())
+        job.refresh_from_db()
+        if not job.is_active:
+            discard(job)
+
+
+def discard_old_file() -> None:
+    """Files hold clinical text, so none is kept for long. One at a time, so that the sweep stays short."""
+    old = Job.objects.filter(chunks__index=0, created_at__lt=timezone.now() - KEPT_FOR)
+    for job in old.exclude(state__in=[Job.State.PENDING, Job.State.RUNNING])[:1]:
+        abandon(job)

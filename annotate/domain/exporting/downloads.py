@@ -5,7 +5,6 @@ import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict
-from datetime import timedelta
 from typing import IO
 
 from django.db import connection
@@ -21,7 +20,6 @@ from annotate.domain.exporting.options import ExportOptions
 from annotate.models import Job, Study
 
 JOB_KIND = "export"
-KEPT_FOR = timedelta(days=7)
 QUICK_ROWS = 5_000
 PROGRESS_SECONDS = 1.0
 
@@ -82,7 +80,9 @@ def run_export(job: Job, render_report: ReportRenderer) -> None:
 
 def exports_of(study: Study) -> QuerySet[Job]:
     """The recent ones, newest first."""
-    return study.jobs.filter(kind=JOB_KIND, created_at__gt=timezone.now() - KEPT_FOR).order_by("-pk")
+    return study.jobs.filter(kind=JOB_KIND, created_at__gt=timezone.now() - job_files.KEPT_FOR).order_by(
+        "-pk"
+    )
 
 
 def find_export(study: Study, pk: int) -> Job:
@@ -125,12 +125,6 @@ def remove_export(*, job: Job) -> None:
     if job.is_active:
         jobs.cancel(job)
     else:
-        job.delete()
-
-
-def discard_old_export() -> None:
-    """One at a time, so that the sweep stays short."""
-    for job in Job.objects.filter(kind=JOB_KIND, created_at__lt=timezone.now() - KEPT_FOR)[:1]:
         job.delete()
 
 

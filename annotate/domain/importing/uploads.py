@@ -30,6 +30,7 @@ class Preview:
     """How the file would be read. `summary` covers its first rows alone, unless `is_whole`."""
 
     layout: str = ""
+    has_scores: bool = False
     columns: list[tuple[Column, list[str]]] = field(default_factory=list)  # each with a few of its values
     problems: list[Problem] = field(default_factory=list)
     summary: Summary | None = None
@@ -74,9 +75,8 @@ def confirm(*, job: Job) -> None:
 
 def cancel(*, job: Job) -> None:
     """Stop an import that has not finished, and forget its file."""
-    Job.objects.filter(pk=job.pk, state=Job.State.FAILED).update(state=Job.State.CANCELLED)
     jobs.cancel(job)
-    job_files.discard(job)
+    job_files.abandon(job)
 
 
 def preview(job: Job, options: ImportOptions | None = None) -> Preview:
@@ -84,13 +84,12 @@ def preview(job: Job, options: ImportOptions | None = None) -> Preview:
     try:
         with _stored_file(job) as source:
             reading = importer.read(job.study, source, options or options_of(job))
-            shown.layout = reading.layout
-            shown.columns = [(column, []) for part in reading.parts for column in part.plan.columns]
-            samples = {id(column): values for column, values in shown.columns}
+            shown.layout, shown.has_scores = reading.layout, reading.parts[-1].plan.has_scores
             for part in reading.parts:
+                columns: list[tuple[Column, list[str]]] = [(column, []) for column in part.plan.columns]
+                shown.columns += columns  # first, so that they are shown even if a row cannot be read
                 for _, cells in islice(part.table.rows(), 20):
-                    for column, cell in zip(part.plan.columns, cells, strict=False):
-                        values = samples[id(column)]
+                    for (_, values), cell in zip(columns, cells, strict=False):
                         if len(values) < 3 and not is_blank(cell) and (text := _sample(cell)) not in values:
                             values.append(text)
             with gather(reading.shortened(PREVIEW_ROWS)) as contents:

@@ -46,10 +46,10 @@ def test_a_job_that_cannot_be_written_fails_with_the_reason(access):
 
 def test_files_are_discarded_after_a_week(access):
     tasks.run_job(downloads.request_export(access=access, options=RATINGS).pk)
-    downloads.discard_old_export()
+    job_files.discard_old_file()
     assert JobFileChunk.objects.exists()
     Job.objects.update(created_at=timezone.now() - timedelta(days=8))
-    downloads.discard_old_export()
+    job_files.discard_old_file()
     assert not JobFileChunk.objects.exists()
 
 

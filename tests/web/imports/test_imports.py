@@ -1,7 +1,11 @@
+from datetime import timedelta
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.utils import timezone
 
 from annotate import tasks
+from annotate.domain import job_files, jobs
 from annotate.domain.importing import uploads
 from annotate.domain.ratings import current_ratings
 from annotate.models import Job
@@ -67,6 +71,22 @@ def test_an_encoding_can_be_named_and_a_draft_discarded(study, admin):
     assert "café" in client.post(url, {"encoding": "cp1252"}, follow=True).text
     assert "was cancelled" in client.post(f"{LIST}{job.pk}/cancel/", follow=True).text
     assert not job.chunks.exists()
+
+
+def test_uploads_that_came_to_nothing_are_forgotten_after_a_week(study, admin):
+    client = cast.client_of(admin)
+    draft, refused, waiting = (upload(client, "item,rater,empathy\n1,A,private\n")[1] for _ in range(3))
+    jobs.submit(refused)
+    tasks.run_job(refused.pk)
+    jobs.submit(waiting)
+    assert "private" in Job.objects.get(pk=refused.pk).error
+    Job.objects.update(created_at=timezone.now() - timedelta(days=8))
+    recent = upload(client)[1]
+    for _ in range(4):
+        job_files.discard_old_file()
+    assert [job.chunks.exists() for job in (draft, refused, waiting, recent)] == [False, False, True, True]
+    assert "private" not in str(list(Job.objects.values()))
+    assert "The file is discarded" in client.get(f"{LIST}{draft.pk}/preview/", follow=True).text
 
 
 def test_the_empty_table_fits_the_rubric(study, admin):
