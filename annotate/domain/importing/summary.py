@@ -35,7 +35,7 @@ class Summary:
     @property
     def figures(self) -> list[tuple[str, int]]:
         """The counts worth showing, under the names that people see."""
-        always = [
+        added = [
             ("New items", self.items_added),
             ("New raters", self.raters_added),
             ("New ratings", self.ratings_added),
@@ -49,4 +49,5 @@ class Summary:
             ("Ratings already there", self.ratings_unchanged),
             ("Ratings that differ, kept as they were", self.ratings_kept),
         ]
-        return always + [figure for figure in others if figure[1]]
+        shown = added if self.factors else added[:1]  # a list of items has no ratings to count
+        return shown + [figure for figure in others if figure[1]]

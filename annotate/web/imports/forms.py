@@ -1,3 +1,4 @@
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict, fields
@@ -5,7 +6,7 @@ from typing import Any
 
 from django import forms
 
-from annotate.formats.layouts import LAYOUTS, ImportOptions
+from annotate.formats.layouts import LAYOUTS, ImportOptions, Problem
 from annotate.formats.layouts.columns import Column
 from annotate.formats.reading import limits
 from annotate.rubrics import Rubric
@@ -92,25 +93,22 @@ class OptionsForm(forms.Form):
     )
     ids_from_text = forms.BooleanField(
         label="Make ids from the texts",
-        help_text="For a file with no id column.",
+        help_text="For ratings with no id column.",
         required=False,
     )
-
-    USUAL = ("rater", "framework", "model", "repeats", "on_conflict")
 
     def __init__(self, rubric: Rubric, options: ImportOptions, data: Any = None) -> None:
         super().__init__(data, initial=asdict(options) | {"missing": ", ".join(options.missing)})
         self.fields["factor"].choices = {"": "Not needed"} | {f.key: f.label for f in rubric.factors}  # type: ignore[attr-defined]
         self.fields["framework"].widget.attrs["list"] = "frameworks"
 
-    def usual(self) -> list[forms.BoundField]:
-        return [self[name] for name in self.USUAL]
-
-    def rare(self) -> list[forms.BoundField]:
-        return [field for field in self if field.name not in self.USUAL]
-
-    def uses_rare(self) -> bool:
-        return any(field.value() for field in self.rare())
+    def sections(self, *, has_scores: bool, problems: list[Problem]) -> dict[str, list[forms.BoundField]]:
+        """In view are the settings that this file calls for; the others are folded away."""
+        causes = " ".join(problem.cause for problem in problems)
+        named = {option.replace("-", "_") for option in re.findall(r"--([a-z-]+)", causes)}
+        wanted = named | ({"rater", "framework", "model"} if has_scores else set())
+        in_view = [field for field in self if field.name in wanted or field.value()]
+        return {"in_view": in_view, "folded": [field for field in self if field not in in_view]}
 
     def options(self) -> ImportOptions:
         given = {field.name: self.cleaned_data.get(field.name) for field in fields(ImportOptions)}

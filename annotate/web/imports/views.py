@@ -3,7 +3,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
-from annotate.domain import importing
+from annotate.domain import importing, progress
 from annotate.domain.access import Access
 from annotate.domain.errors import Forbidden
 from annotate.domain.rubric_versions import rubric_of
@@ -66,11 +66,9 @@ def preview(request: Request, access: Access, pk: int) -> HttpResponse:
         "preview": shown,
         "problems": [in_page_words(str(problem)) for problem in shown.problems],
         "notices": _notices(shown.summary),
-        "layout": LAYOUTS.get(shown.layout),
+        "layout": LAYOUTS.get(shown.layout) if shown.has_scores else "",
+        "settings": form.sections(has_scores=shown.has_scores, problems=shown.problems),
         "rows": list(mapping_rows(shown.columns, rubric)),
-        "needs_rare": any(
-            f"--{f.name.replace('_', '-')}" in p.cause for f in form.rare() for p in shown.problems
-        ),
         "choices": field_choices(rubric),
         "frameworks": access.study.frameworks.all(),
     }
@@ -88,6 +86,7 @@ def status(request: Request, access: Access, pk: int) -> HttpResponse:
         "job": job,
         "summary": summary,
         "notices": _notices(summary),
+        "needs_raters": bool(summary and not progress.human_raters(access.study).exists()),
         "errors": map(in_page_words, job.error.removeprefix("Nothing was imported.\n").splitlines()),
     }
     return render(request, "imports/status.html#status" if request.htmx else "imports/status.html", context)

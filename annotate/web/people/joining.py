@@ -12,7 +12,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 
 from annotate.domain import invitations
 from annotate.domain.links import DeadLink
-from annotate.models import OneTimeLink, User
+from annotate.models import OneTimeLink, Study, User
 from annotate.web.forms import posted, refusals_shown_on
 from annotate.web.guards import public
 
@@ -71,4 +71,6 @@ def _known_details(label: str) -> dict[str, str]:
 
 
 def _destination(link: OneTimeLink) -> str:
-    return reverse("study", args=[link.study.slug]) if link.study else reverse("home")
+    if link.study:
+        return reverse("study", args=[link.study.slug])
+    return reverse("home" if Study.objects.exists() else "new_study")

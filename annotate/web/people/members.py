@@ -50,7 +50,7 @@ class InvitationForm(RolesForm):
 @never_cache
 def people(request: Request, access: Access) -> HttpResponse:
     study = access.study
-    form = InvitationForm(posted(request), initial={"roles": [Role.RATER]})
+    form = InvitationForm(posted(request), initial={"roles": [request.GET.get("role", Role.RATER)]})
     if form.is_valid():
         with refusals_shown_on(form):
             return _show_links(

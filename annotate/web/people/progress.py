@@ -1,4 +1,4 @@
-"""Progress by rater and by framework."""
+"""Progress by rater and by framework. An open page asks every few seconds whether anything has changed."""
 
 from django.core.paginator import Paginator
 from django.http import HttpResponse
@@ -16,6 +16,8 @@ PAGE_SIZE = 50
 @study_view(Role.ADMIN)
 def progress_page(request: Request, access: Access) -> HttpResponse:
     study = access.study
+    if request.htmx and request.GET.get("seen") == str(study.trail_length):
+        return HttpResponse(status=204)
     raters = progress.human_raters(study).select_related("user", "membership", "declaration__framework")
     page = Paginator(raters.order_by("pk"), PAGE_SIZE).get_page(request.GET.get("page"))
     skips = progress.skips(study)
@@ -31,4 +33,4 @@ def progress_page(request: Request, access: Access) -> HttpResponse:
             request.GET.get("skips")
         ),
     }
-    return render(request, "people/progress.html", context)
+    return render(request, "people/progress.html#live" if request.htmx else "people/progress.html", context)

@@ -103,7 +103,7 @@ def test_of_people_racing_for_a_link_one_gets_in(transactional_db):
 
 def test_the_first_operator_ends_the_other_printed_links(db, client):
     earlier, latest = invitations.issue_operator_token(), invitations.issue_operator_token()
-    assert client.post(f"/join/{latest}/", NEWCOMER).url == "/"
+    assert client.post(f"/join/{latest}/", NEWCOMER).url == "/new-study/"
     assert User.objects.get().is_operator
     assert Client().get(f"/join/{earlier}/").status_code == 404
 

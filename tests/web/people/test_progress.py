@@ -1,3 +1,5 @@
+import re
+
 from annotate.domain import assignments, declarations, progress, ratings
 from annotate.domain.access import access_to
 from tests.support import cast
@@ -52,3 +54,12 @@ def test_skips_show_their_reasons_and_opt_outs_show_nowhere(study, admin, rater)
         assert "hopelessness" not in client.get(f"/studies/pilot/{page}").text
     both = cast.make_member(study, "both", "admin", "rater")
     assert "Cut off" not in cast.client_of(both).get(PROGRESS).text
+
+
+def test_an_open_page_hears_of_a_new_rating(study, admin, rater):
+    item, client = cast.make_items(study, 1)[0], cast.client_of(admin)
+    poll = re.search(r'hx-get="([^"]+)"', client.get("/studies/pilot/progress/").text)[1]
+    assert client.get(poll, headers={"HX-Request": "true"}).status_code == 204
+    cast.rate(study, rater, item)
+    fragment = client.get(poll, headers={"HX-Request": "true"}).text
+    assert ('data-label="Ratings">1<' in fragment, "<main" in fragment) == (True, False)

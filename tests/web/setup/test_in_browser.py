@@ -6,12 +6,18 @@ from playwright.sync_api import expect
 from annotate.domain import assignments, invitations, snapshots
 from annotate.domain.access import access_to
 from annotate.models import Study
+from tests.formats.tables import workbook
 from tests.support import cast
 from tests.support.browser import check_screen, sign_in
 
 pytestmark = pytest.mark.browser
 
-ITEMS = b"item,prompt,response,model\n1,I cannot sleep.,That sounds exhausting.,secret-model\n"
+SHEET = [
+    ["Chatbot replies for review"],
+    [],
+    ["User message", "Chatbot reply", "Chatbot"],
+    ["I cannot sleep.", "That sounds exhausting.", "secret-model"],
+]
 
 
 def press(page, name, role="button"):
@@ -36,27 +42,35 @@ def test_from_the_operators_link_to_a_first_rating(installation, new_page):
         page.goto(re.search(r"http://\S+/join/\w+/", server.output)[0])
         page.get_by_label("Your name").fill("Operator")
         create_account(page, "operator@example.org")
-        page.get_by_text("No studies yet").wait_for()
-        check_screen(page, "home-empty")
-        press(page, "Create a study", "link")
         page.get_by_label("Name", exact=True).fill("Pilot")
         check_screen(page, "new-study")
         press(page, "Create study")
         check_screen(page, "overview-new")
 
         press(page, "Upload items", "link")
-        page.set_input_files("[type=file]", {"name": "items.csv", "mimeType": "text/csv", "buffer": ITEMS})
+        file = {"name": "replies.xlsx", "mimeType": "application/zip", "buffer": workbook(Sheet1=SHEET)}
+        page.set_input_files("[type=file]", file)
+        check_screen(page, "upload")
         press(page, "Upload and preview")
+        check_screen(page, "items-preview")
         press(page, "Import")
-        press(page, "Go to the study", "link")
+        page.get_by_text("The file is imported").wait_for()
+        check_screen(page, "items-imported")
         press(page, "Invite people", "link")
+        check_screen(page, "people-new")
         page.get_by_label("Names or email addresses").fill("Simulated rater 1\nb@example.org\nc@example.org")
         press(page, "Make invitation links")
         page.get_by_role("button", name="Copy the link for Simulated rater 1").click()
         expect(page.locator("#copy-status")).to_have_text("Copied")
         link = page.evaluate("navigator.clipboard.readText()")
         check_screen(page, "links")
-        press(page, "Done", "link")
+        press(page, "Invite a reviewer", "link")
+        page.get_by_label("Names or email addresses").fill("reviewer@example.org")
+        press(page, "Make invitation links")
+        expect(page.get_by_text("joins as reviewer, so")).to_be_visible()
+        page.goto(page.get_by_label("reviewer@example.org", exact=True).input_value())
+        check_screen(page, "join-signed-in")
+        page.goto(link.split("join/")[0] + "studies/pilot/")
         expect(page.get_by_text("0 joined, 3 yet to accept.")).to_be_visible()
 
         clinician = new_page()
@@ -74,6 +88,9 @@ def test_from_the_operators_link_to_a_first_rating(installation, new_page):
         expect(page.get_by_text("1 of 1 item at target.")).to_be_visible(timeout=30_000)
         clinician.goto(link)
         expect(clinician.locator("h1")).to_have_text("This link no longer works")
+        check_screen(clinician, "dead-link")
+        press(page, "Full report", "link")
+        expect(page).to_have_url(re.compile("/report/"))
 
 
 def test_editing_the_rubric_beside_its_preview(live_server, page, study, admin, rater):
