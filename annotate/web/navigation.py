@@ -5,7 +5,7 @@ from typing import Any
 
 from django.conf import settings
 from django.http import HttpRequest
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 from django.utils.functional import SimpleLazyObject
 
 from annotate.domain.access import Access
@@ -81,19 +81,11 @@ def _menu(access: Access, path: str) -> Menu:
     if around:
         max(around, key=lambda tab: len(tab.url)).is_current = True
     sections = [
-        Link(label, tabs[0].url, any(tab.is_current for tab in tabs))
-        for label, tabs in tabs_of.items()
-        if tabs
+        Link(label, tabs[0].url, any(tab.is_current for tab in tabs)) for label, tabs in tabs_of.items()
     ]
     tabs = next((tabs_of[section.label] for section in sections if section.is_current), [])
     return Menu(sections, tabs if len(tabs) > 1 else [])
 
 
 def _links(tabs: dict[str, str], slug: str) -> list[Link]:
-    links = []
-    for label, name in tabs.items():
-        try:
-            links.append(Link(label, reverse(name, args=[slug])))
-        except NoReverseMatch:
-            continue
-    return links
+    return [Link(label, reverse(name, args=[slug])) for label, name in tabs.items()]
