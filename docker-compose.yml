@@ -61,15 +61,15 @@ services:
   # Each queue has workers of its own, so that long jobs never hold up the sweep or a recompute.
   worker-statistics:
     <<: *worker
-    command: celery --quiet --app annotate worker --queues statistics --hostname statistics@%h --concurrency 3
+    command: celery --quiet --app annotate worker --queues statistics --concurrency 3 --without-gossip --without-heartbeat
 
   worker-files:
     <<: *worker
-    command: celery --quiet --app annotate worker --queues files --hostname files@%h --concurrency 3
+    command: celery --quiet --app annotate worker --queues files --concurrency 3 --without-gossip --without-heartbeat
 
   worker-models:
     <<: *worker
-    command: celery --quiet --app annotate worker --queues models --hostname models@%h --concurrency 3
+    command: celery --quiet --app annotate worker --queues models --concurrency 3 --without-gossip --without-heartbeat
 
   postgres:
     image: postgres:17

@@ -39,7 +39,7 @@ def run(services: dict[str, Service], models: ModelServer, size: int, seconds: i
             print(f"\n{fault}, with these in flight: {', '.join(_jobs_in_flight(admin))}")
             with (_frozen if "frozen" in fault else _killed)([services[name] for name in names]):
                 began = time.monotonic()
-                time.sleep(seconds if rating_goes_on else seconds / 3)
+                time.sleep(seconds if rating_goes_on else 0.7 * seconds)
                 if rating_goes_on:
                     met += [
                         verdict("  Signing in works", admin.can_sign_in(), True),

@@ -5,6 +5,7 @@ import io
 import json
 import random
 import time
+from collections.abc import Iterator
 from http.client import HTTPConnection
 from urllib.parse import urlencode, urlsplit
 
@@ -106,12 +107,20 @@ class Admin:
             time.sleep(0.2)
         print(f"Waited {time.monotonic() - started:.0f} s for the workers after the last rating.")
         fresh = json.loads(json.dumps(analyse_study(self.study.pk).report))
+        differences = list(_differences(snapshots.stored_report(self.study), fresh, "report"))
+        print(*differences[:5], sep="\n", end="\n" * bool(differences))
         return [
             verdict("Jobs that never ended", unfinished.count(), 0),
-            verdict(
-                "The stored report equals a fresh computation",
-                snapshots.stored_report(self.study) == fresh,
-                True,
-            ),
+            verdict("Figures of the stored report that a fresh computation changes", len(differences), 0),
             verdict("Faults in the audit trail", len(trail_seals.faults(self.study)), 0),
         ]
+
+
+def _differences(stored: object, fresh: object, path: str) -> Iterator[str]:
+    if isinstance(stored, list) and isinstance(fresh, list):
+        stored, fresh = dict(enumerate(stored)), dict(enumerate(fresh))
+    if isinstance(stored, dict) and isinstance(fresh, dict) and stored.keys() == fresh.keys():
+        for key in stored:
+            yield from _differences(stored[key], fresh[key], f"{path}.{key}")
+    elif stored != fresh:
+        yield f"  {path}: {stored!r:.60} is stored, and {fresh!r:.60} is fresh"

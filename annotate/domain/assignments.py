@@ -17,20 +17,16 @@ State = Assignment.State
 MAX_SKIP_REASON = 1000
 
 
-def next_assignment(access: Access, *, look_for_urgent: bool = True) -> Assignment | None:
+def next_assignment(access: Access) -> Assignment | None:
     """Lease the rater's next item, or return the one they hold. None when there is nothing for them now."""
     study, rater = access.study, access.as_rater()
     declarations.require_ready(study, rater)
     if study.status != Study.Status.OPEN or wellbeing.daily_limit_reached(rater):
         return None
     with writing(study):
-        if look_for_urgent:
-            planning.plan_urgent(study, rater)
-        while assignment := _first_in_order(study, rater):
-            if _lease(access, assignment):
-                return assignment
-            Assignment.objects.filter(pk=assignment.pk).update(state=State.RELEASED)
-    return None
+        planning.plan_urgent(study, rater)
+        assignment = _lease_first(access)
+    return assignment or _plan_and_lease(access)
 
 
 def find(access: Access, assignment_id: int) -> Assignment:
@@ -99,7 +95,11 @@ def submit(
 def submit_and_continue(*, access: Access, **submission: Any) -> tuple[Rating, Assignment | None]:
     """`submit`, then `next_assignment`, with one wait for the disk instead of two."""
     with writing_as_one(access.study):
-        return submit(access=access, **submission), next_assignment(access, look_for_urgent=False)
+        rating = submit(access=access, **submission)
+        if wellbeing.daily_limit_reached(access.as_rater()):
+            return rating, None
+        following = _lease_first(access)
+    return rating, following or _plan_and_lease(access)
 
 
 def skip(*, access: Access, assignment_id: int, reason: str) -> None:
@@ -135,14 +135,27 @@ def _open_assignment(access: Access, assignment_id: int) -> Assignment:
     return assignment
 
 
-def _first_in_order(study: Study, rater: Annotator) -> Assignment | None:
-    first = lookups.first_waiting(rater)
-    if first and (first.round == 1 or first.state == State.LEASED):
-        return first
-    # A repeat waits for the items that should come before it.
-    if not rater.assignments.filter(state=State.PLANNED, round=1).exists():
-        planning.plan_stretch(study, rater)
-    return lookups.first_waiting(rater)
+def _lease_first(access: Access, *, more_to_plan: bool = True) -> Assignment | None:
+    rater = access.as_rater()
+    while first := lookups.first_waiting(rater):
+        is_new_repeat = first.round > 1 and first.state != State.LEASED
+        if more_to_plan and is_new_repeat and not planning.has_plan(rater):
+            return None  # a repeat waits for the items that should come before it
+        if _lease(access, first):
+            return first
+        Assignment.objects.filter(pk=first.pk).update(state=State.RELEASED)
+    return None
+
+
+def _plan_and_lease(access: Access) -> Assignment | None:
+    study, rater = access.study, access.as_rater()
+    while True:
+        stretch = planning.draw_stretch(study, rater)  # slow, so other raters' saves do not wait for it
+        with writing(study):
+            planning.adopt_stretch(study, rater, stretch)
+            assignment = _lease_first(access, more_to_plan=bool(stretch.rows))
+        if assignment or not stretch.rows:
+            return assignment
 
 
 def _is_held(assignment: Assignment) -> bool:

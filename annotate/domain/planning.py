@@ -28,6 +28,11 @@ class Candidate(NamedTuple):
     prompt_group: int
 
 
+class Stretch(NamedTuple):
+    rows: list[Assignment]
+    expected_count: int
+
+
 def plan_urgent(study: Study, rater: Annotator) -> None:
     """Put reviewers' requests, and items given priority, at the front of the rater's order."""
     requests = {
@@ -58,8 +63,12 @@ def plan_urgent(study: Study, rater: Annotator) -> None:
     _store(rows)
 
 
-def plan_stretch(study: Study, rater: Annotator) -> None:
-    """Plan the rater's next items."""
+def has_plan(rater: Annotator) -> bool:
+    return rater.assignments.filter(state=Assignment.State.PLANNED, round=1).exists()
+
+
+def draw_stretch(study: Study, rater: Annotator) -> Stretch:
+    """Choose the rater's next items. It only reads, and needs no lock."""
     taken = rater.assignments.filter(state__in=[Assignment.State.DONE, Assignment.State.SKIPPED])
     recent = taken.filter(finished_at__isnull=False).order_by("-finished_at")[:PROMPT_GAP]
     history = list(recent.values_list("position", "item__prompt_group"))[::-1]
@@ -68,14 +77,23 @@ def plan_stretch(study: Study, rater: Annotator) -> None:
     unrated = _unrated(study, rater)
     pool = _pool(study, rater, unrated.filter(priority=0), draw)
     order = _arrange(pool, _begun_by_others(study, rater, unrated), [group for _, group in history], draw)
-    _store(
-        [
-            Assignment(item_id=each.item_id, annotator=rater, position=(start + index) * SPACING)
-            for index, each in enumerate(order)
-        ]
-    )
+    rows = [
+        Assignment(item_id=each.item_id, annotator=rater, position=(start + index) * SPACING)
+        for index, each in enumerate(order)
+    ]
+    return Stretch(rows, _estimate_total(study, rater, left=len(pool) if len(pool) < WINDOW else None))
+
+
+def adopt_stretch(study: Study, rater: Annotator, stretch: Stretch) -> None:
+    """Under the study's lock. Since the draw, another tab may have planned, or an item may have gone."""
+    if has_plan(rater):
+        return
+    drawn = _unrated(study, rater).filter(pk__in=[row.item_id for row in stretch.rows])
+    still_unrated = set(drawn.values_list("pk", flat=True))
+    _store([row for row in stretch.rows if row.item_id in still_unrated])
     plan_urgent(study, rater)
-    _estimate_total(study, rater, left=len(pool) if len(pool) < WINDOW else None)
+    rater.expected_count = stretch.expected_count
+    rater.save(update_fields=["expected_count"])
 
 
 def plan_repeat(study: Study, rated: Assignment) -> None:
@@ -185,7 +203,7 @@ def _store(rows: list[Assignment]) -> None:
     )
 
 
-def _estimate_total(study: Study, rater: Annotator, left: int | None) -> None:
+def _estimate_total(study: Study, rater: Annotator, left: int | None) -> int:
     """Exact when everyone rates everything; otherwise this rater's even share of the work."""
     items = Item.with_staged.filter(study=study, kind=Item.Kind.MAIN).count()
     share = 1.0
@@ -194,5 +212,4 @@ def _estimate_total(study: Study, rater: Annotator, left: int | None) -> None:
     expected = round(items * share * (1 + study.repeat_share))
     if left is not None and not study.repeat_share:
         expected = min(expected, rater.rated_count + left)
-    rater.expected_count = expected
-    rater.save(update_fields=["expected_count"])
+    return expected

@@ -8,7 +8,7 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from annotate.domain import assignments, blinding, wellbeing
+from annotate.domain import assignments, blinding, planning, wellbeing
 from annotate.domain.access import access_to
 from annotate.domain.errors import Conflict, Forbidden, NotFound
 from annotate.domain.panels import reliability_ratings
@@ -30,7 +30,7 @@ def submit(access, assignment, rest=4, **options):
 
 def work(access, count=10_000):
     rated = []
-    while len(rated) < count and (due := assignments.next_assignment(access, look_for_urgent=not rated)):
+    while len(rated) < count and (due := assignments.next_assignment(access)):
         submit(access, due)
         rated.append(due.item)
     return rated
@@ -242,3 +242,14 @@ def test_a_rating_is_final_once_its_rater_has_seen_others(study):
     blinding.make_final(access=both, item=item)
     with pytest.raises(Forbidden):
         submit(both, held, 1, replaces=1)
+
+
+def test_a_stretch_drawn_before_another_tab_rated_does_not_reopen_the_item(study, rater):
+    cast.make_items(study, 1)
+    access = access_to(rater, study.slug)
+    stale = planning.draw_stretch(study, access.rater)
+    taken = assignments.next_assignment(access)
+    assignments.submit(access=access, assignment_id=taken.pk, answers=cast.answers(study))
+    planning.adopt_stretch(study, access.rater, stale)
+    assert len(stale.rows) == 1
+    assert list(access.rater.assignments.values_list("state", flat=True)) == ["done"]
