@@ -41,7 +41,7 @@ def world(built_once, db):
 
 
 def people(*names):
-    slow = ("operator", "rater-reviewer", "rater-admin")
+    slow = ("outsider", "operator", "rater-reviewer", "rater-admin")
     return [pytest.param(name, marks=[pytest.mark.slow] if name in slow else []) for name in names]
 
 
@@ -202,5 +202,6 @@ def test_others_scores_on_an_open_item_change_nothing_that_a_rater_gets(world, p
 
 def steady(reply):
     """Less the CSRF token, the time, and the counters by which a page notices any change at all."""
-    volatile = r'\b\w{64}\b|\d\d:\d\d[\d:.]*|\d+\s(second|minute)s?|"(_shown_at|figures)" value="[^"]*"|Queue-Stamp.*'
-    return re.sub(volatile, "", reply.text)
+    times = r"\d\d:\d\d[\d:.]*|\b(\d+|a)\s(second|minute)s?(\sago)?|\bnow\b"
+    counters = r'"(_shown_at|figures)" value="[^"]*"|Queue-Stamp.*'
+    return re.sub(rf"\b\w{{64}}\b|{times}|{counters}", "", reply.text)
