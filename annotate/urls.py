@@ -1,12 +1,12 @@
 from django.conf import settings
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from annotate.api import errors as api_errors
 from annotate.web import demo, errors, home, operations, tokens
 from annotate.web.people import joining
 
 # Each of these lives under /studies/<slug>/.
-study_patterns = [
+study_patterns: list[URLPattern | URLResolver] = [
     path("", home.study, name="study"),
     path("", include("annotate.web.report.urls")),
     path("", include("annotate.web.rating.urls")),
