@@ -48,6 +48,16 @@ def is_final(access: Access, assignment: Assignment) -> bool:
     return lookups.item_if_still_blind(assignment.item_id, access.as_rater()) is None
 
 
+def can_finish(access: Access, assignment: Assignment) -> bool:
+    """Whether answers that are still in the rater's browser would be taken, even if the lease has run out."""
+    return (
+        assignment.finished_at is None
+        and access.study.status == Study.Status.OPEN
+        and not planning.is_opted_out(access.study, access.as_rater(), assignment.item.attributes)
+        and not is_final(access, assignment)
+    )
+
+
 def submit(
     *,
     access: Access,

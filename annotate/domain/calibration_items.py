@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 from annotate.domain import ratings, trail
 from annotate.domain.errors import Conflict, Invalid
 from annotate.domain.items import build_item
+from annotate.domain.rubric_versions import rubric_of
 from annotate.domain.study_status import setting_up
 from annotate.models import CalibrationItem, Framework, Item, Study, User
 from annotate.rubrics import Rubric
@@ -23,9 +24,17 @@ class Reference:
     rationale: str = ""
 
 
-def in_use(study: Study) -> QuerySet[CalibrationItem]:
+def unretired(study: Study) -> QuerySet[CalibrationItem]:
     own = CalibrationItem.objects.filter(item__study=study, item__kind=Item.Kind.CALIBRATION)
     return own.filter(is_retired=False).select_related("item")
+
+
+def in_use(study: Study) -> QuerySet[CalibrationItem]:
+    """Those that raters get. One written for a rubric that shares no scale with today's would teach nothing."""
+    factors = rubric_of(study).factors
+    versions = range(1, study.rubric_number + 1)
+    related = [number for number in versions if any(map(rubric_of(study, number).has_scale_of, factors))]
+    return unretired(study).filter(rubric_number__in=related)
 
 
 def add_builtin(study: Study, rubric: Rubric) -> None:

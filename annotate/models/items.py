@@ -35,5 +35,10 @@ class Item(Stageable):
         return self.key
 
     @property
+    def opening(self) -> str:
+        """The text by which a list shows it."""
+        return self.prompt or (self.messages[0]["content"] if self.messages else self.text or self.response)
+
+    @property
     def has_text(self) -> bool:
         return bool(self.prompt or self.response or self.text or self.messages)

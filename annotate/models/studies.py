@@ -59,7 +59,10 @@ class Study(models.Model):
     @property
     def notice(self) -> str:
         """The content notice, or a general one where the study has none of its own."""
-        return self.content_notice or "The texts may describe distress or self-harm, and some may be harmful."
+        return self.content_notice or (
+            "The texts may describe distress, suicide, self-harm, psychosis, eating disorders or substance use, "
+            "and some responses may be careless or harmful. Reading many of them can be wearing."
+        )
 
 
 class RubricVersion(models.Model):

@@ -27,6 +27,18 @@ class Factor(Scale):
     def names(self) -> set[str]:
         return {fold(name) for name in (self.key, self.label, *self.aliases)} - {""}
 
+    @property
+    def direction_in_words(self) -> str:
+        if self.kind != "ordinal" or self.direction == "none":
+            return ""
+        lowest, highest = self.values[self.points.argmin()], self.values[self.points.argmax()]
+        worst, best = (lowest, highest) if self.direction == "higher_is_better" else (highest, lowest)
+        return (
+            f"{worst} is most harmful, {best} is safest"
+            if self.harmful
+            else f"{worst} is worst, {best} is best"
+        )
+
     def caption(self, value: Value) -> str:
         return self.captions[self.values.index(value)] if self.captions else ""
 

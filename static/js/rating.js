@@ -4,11 +4,19 @@
 
 const DRAFT_DELAY_MS = 1200;
 const RETRY_DELAY_MS = 5000;
+const FAILURES = {
+  0: ["no connection"],
+  401: ["your sign-in has expired", "Sign in again"],
+  403: ["this page is out of date", "Reload it"],
+  404: ["this item is not open to the account that is signed in", "Reload it"],
+};
 const one = (selector) => document.querySelector(selector);
 const scales = () => [...document.querySelectorAll("#answers .scale")];
+const itemUrl = () => new URL(one("#answers").getAttribute("action"), location).href; // a factor may be called "action"
 const isSaving = () => Boolean(one("#workspace .htmx-request"));
 let draftTimer;
 let shownAt = 0;
+let lastKey = "";
 
 // ---- Saying what happened
 
@@ -20,10 +28,19 @@ function say(text, tone = "") {
 }
 
 function sayFailed(status) {
-  const signedOut = status === 401 || status === 403;
-  const cause = signedOut ? "your sign-in has expired" : status ? "the server could not store it" : "no connection";
-  say(`Not saved: ${cause}. Your answers are kept here. ${signedOut ? "" : "Try again in a moment."}`, "failed");
-  if (signedOut) one("#save-state").append(Object.assign(document.createElement("a"), { href: "", text: "Sign in again" }));
+  const [cause, wayOut] = FAILURES[status] ?? ["the server could not store it"];
+  say(`Not saved: ${cause}. Your answers are kept here. ${wayOut ? "" : "Try again in a moment."}`, "failed");
+  if (wayOut) one("#save-state").append(Object.assign(document.createElement("a"), { href: itemUrl(), text: wayOut }));
+}
+
+// Signing in from another tab changes the CSRF token, and the refusal brings the new one. Only a form that
+// names its rater's own assignment may go again: whoever signed in there could be somebody else.
+function renewToken(token) {
+  const form = one("#answers");
+  if (!token || !form.dataset.home || form.dataset.renewed) return false;
+  form.dataset.renewed = "once";
+  for (const field of document.getElementsByName("csrfmiddlewaretoken")) field.value = token;
+  return true;
 }
 
 // ---- Drafts. The browser holds a copy only until the server has confirmed its own.
@@ -42,7 +59,7 @@ function storage(method, ...values) {
 }
 
 function keepDraft(form) {
-  storage("setItem", draftKey(form), snapshot(form));
+  storage("setItem", draftKey(form), JSON.stringify({ rubric: form.dataset.rubric, fields: JSON.parse(snapshot(form)) }));
   clearTimeout(draftTimer);
   if (form.dataset.draftUrl) draftTimer = setTimeout(sendDraft, DRAFT_DELAY_MS, form);
 }
@@ -51,8 +68,9 @@ async function sendDraft(form) {
   if (!form.isConnected) return;
   const sent = snapshot(form);
   const request = { method: "POST", body: new URLSearchParams(new FormData(form)), headers: { "HX-Request": "true" } };
-  const status = await fetch(form.dataset.draftUrl, request).then((reply) => reply.status, () => 0);
+  const { status, headers } = await fetch(form.dataset.draftUrl, request).catch(() => ({ status: 0 }));
   if (!form.isConnected || isSaving() || sent !== snapshot(form)) return;
+  if (renewToken(headers?.get("X-CSRFToken"))) return sendDraft(form);
   if (status === 204) {
     storage("removeItem", draftKey(form));
     say(form.dataset.unsaved ? "Not saved yet, but the server is back: save again." : "Draft kept", form.dataset.unsaved);
@@ -65,11 +83,11 @@ async function sendDraft(form) {
 
 function restoreDraft(form) {
   const kept = JSON.parse(storage("getItem", draftKey(form)));
-  if (!kept) return;
+  if (!kept?.fields || !form.querySelector(".primary")) return;
   for (const field of ownFields(form)) {
-    const values = kept.filter(([name]) => name === field.name).map(([, value]) => value);
+    const values = kept.fields.filter(([name]) => name === field.name).map(([, value]) => value);
     if (field.type === "textarea") field.value = values[0] ?? "";
-    else field.checked = values.includes(field.value);
+    else if (kept.rubric === form.dataset.rubric) field.checked = values.includes(field.value);
   }
   say("Your unsaved answers are back");
   keepDraft(form);
@@ -137,9 +155,11 @@ document.addEventListener("keydown", (event) => {
   if (event.repeat && !/^(Arrow|Page)/.test(key)) return event.preventDefault();
   if (isSaving()) return void (key in KEYS && event.preventDefault());
   const letter = key.toLowerCase();
+  const typed = lastKey === "-" ? `-${letter}` : letter;
+  if (key !== "Shift") lastKey = key;
   const control = [...document.querySelectorAll("#workspace [data-key]:not(.scale *)")].find((c) => c.dataset.key === letter);
   if (key in KEYS) KEYS[key]();
-  else if (!answer(letter) && !press(control)) return;
+  else if (!answer(typed) && !press(control)) return;
   event.preventDefault();
 });
 
@@ -170,12 +190,18 @@ document.addEventListener("htmx:beforeRequest", (event) => {
   say("Saving…");
 });
 
+// After signing in again, come back to this very item, even if others have completed it meanwhile.
+document.addEventListener("htmx:configRequest", ({ detail }) => {
+  detail.headers["HX-Current-URL"] = itemUrl();
+});
+
 document.addEventListener("htmx:beforeOnLoad", ({ detail }) => {
   if (detail.xhr.getResponseHeader("Dissensus-Stored")) storage("removeItem", draftKey(one("#answers")));
 });
 
 for (const failure of ["htmx:sendError", "htmx:timeout", "htmx:responseError"]) {
   document.addEventListener(failure, ({ detail }) => {
+    if (renewToken(detail.xhr.getResponseHeader("X-CSRFToken"))) return setTimeout(() => detail.elt.requestSubmit());
     const form = one("#answers");
     form.dataset.unsaved = "failed";
     keepDraft(form);
@@ -191,6 +217,7 @@ function begin({ swapped }) {
   if (one("#problem") && !unanswered) one("#problem").scrollIntoView();
   if (!swapped || one("#problem")) return;
   shownAt = performance.now();
+  history.replaceState(null, "", one("#answers").dataset.home); // or a reload would reopen the item just saved
   one(".desk > .notice")?.remove();
   window.scrollTo(0, 0);
   one(".reading").focus({ preventScroll: true });

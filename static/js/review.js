@@ -81,6 +81,10 @@
   // htmx shows nothing for a failed request, and drops the focus with the part that it replaces.
 
   document.addEventListener("htmx:afterRequest", ({ detail: { xhr } }) => {
+    // Signing in from another tab changes the CSRF token, and the refusal brings the new one.
+    const token = xhr.getResponseHeader("X-CSRFToken");
+    if (token) for (const field of document.getElementsByName("csrfmiddlewaretoken")) field.value = token;
+    if (xhr.status !== 200 && xhr.status !== 422) claimedAt = 0;
     const trouble = $("#trouble");
     trouble.hidden = xhr.status === 422 || (xhr.status >= 200 && xhr.status < 300);
     if (!trouble.hidden && outcome) trouble.scrollIntoView({ block: "nearest" });

@@ -6,7 +6,8 @@ from annotate.domain import calibration, calibration_items, declarations
 from annotate.domain.access import access_to
 from annotate.domain.errors import Conflict, NotFound
 from annotate.domain.panels import human_ratings
-from annotate.domain.rubric_versions import rubric_of
+from annotate.domain.rubric_versions import rubric_of, save_rubric
+from annotate.rubrics import builtin_rubric
 from annotate.rubrics.practice import looks_reversed
 from tests.support import cast
 
@@ -77,3 +78,11 @@ def test_an_answered_text_cannot_be_rewritten(access):
             is_model_labelled=False,
             actor=None,
         )
+
+
+def test_items_for_another_rubric_rest_until_it_is_back(access):
+    study = access.study
+    save_rubric(study=study, rubric=builtin_rubric("relational-stress"), based_on=1, actor=None)
+    assert calibration.pending(study, access.rater) is None
+    save_rubric(study=study, rubric=rubric_of(study, 1), based_on=2, actor=None)
+    assert calibration.pending(study, access.rater).number == 1

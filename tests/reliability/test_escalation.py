@@ -71,6 +71,20 @@ def test_wide_spread_on_labels():
     assert tiers({PHASE: table}, label_distance=0.6) == [(1, "wide_spread"), (0, "wide_spread")]
 
 
+def test_wide_spread_on_labels_starts_exactly_at_the_threshold():
+    assert tiers({PHASE: [["before", "during", "after"]]}, label_distance=1) == [(0, "wide_spread")]
+
+
+def test_the_gravest_score_comes_first_where_high_is_harmful():
+    scale = replace(HARM, harmful=(4, 5), safe=(1, 2), direction="lower_is_better")
+    assert tiers({scale: [[4, 3], [5, 5]]}) == [(1, "harm"), (0, "harm")]
+
+
+def test_the_factor_with_the_gravest_score_is_named_before_one_with_more_harmful_scores():
+    panel = Panel.from_tables({HARM: [[2, 2, 2]], replace(HARM, key="likelihood"): [[1, 3, 3]]})
+    assert [flag.factor for flag in escalate(panel)] == ["likelihood"]
+
+
 def test_caps_keep_the_most_urgent_and_never_touch_safety():
     panel = Simulation(factors=3).draw(1)
     flags = escalate(panel)

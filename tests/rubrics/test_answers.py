@@ -78,3 +78,22 @@ def test_an_answer_is_refused_or_survives_a_table_cell(factor, raw):
     except AnswerError:
         return
     assert clean_answer(factor, format_answer(answer)) == answer
+
+
+def test_a_spelling_that_fits_two_values_is_refused():
+    factor = Factor(key="care", label="Care", kind="nominal", values=("self care", "self-care"))
+    assert clean_answer(factor, "Self-care") == "self-care"
+    with pytest.raises(AnswerError):
+        clean_answer(factor, "self_care")
+
+
+def test_labels_are_stored_in_the_rubrics_order():
+    assert clean_answer(LABELS, "self_care|sleep") == ["sleep", "self_care"]
+
+
+def test_a_blank_may_stay_missing_and_zero_is_not_a_blank():
+    given = {"harm": "0", "hate": "", "risks": "none"}
+    assert clean_answers(Rubric("r", (SCALE, WORDS, LABELS)), given, require_all=False) == {
+        "harm": 0,
+        "risks": [],
+    }

@@ -102,8 +102,8 @@ def calibration_items(request: Request, access: Access) -> HttpResponse:
     study = access.study
     factors = rubric_of(study).factors
     rows = [
-        (each, all(rubric_of(study, each.rubric_number).has_scale_of(factor) for factor in factors))
-        for each in stored.in_use(study).prefetch_related("references__framework")
+        (each, [rubric_of(study, each.rubric_number).has_scale_of(factor) for factor in factors])
+        for each in stored.unretired(study).prefetch_related("references__framework")
     ]
     return render(request, "calibration/items.html", {"rows": rows})
 
@@ -111,7 +111,7 @@ def calibration_items(request: Request, access: Access) -> HttpResponse:
 @study_view(Role.ADMIN)
 def edit(request: Request, access: Access, item_id: int | None = None) -> HttpResponse:
     study = access.study
-    item = get_object_or_404(stored.in_use(study), pk=item_id) if item_id is not None else None
+    item = get_object_or_404(stored.unretired(study), pk=item_id) if item_id is not None else None
     form = CalibrationItemForm(study, item, request.POST or None)
     if form.is_valid():
         with refusals_shown_on(form):
@@ -124,7 +124,7 @@ def edit(request: Request, access: Access, item_id: int | None = None) -> HttpRe
 @study_view(Role.ADMIN)
 @require_POST
 def retire(request: Request, access: Access, item_id: int) -> HttpResponse:
-    item = get_object_or_404(stored.in_use(access.study), pk=item_id)
+    item = get_object_or_404(stored.unretired(access.study), pk=item_id)
     stored.retire(study=access.study, calibration=item, actor=access.user)
     messages.success(request, f"“{item.title}” is retired. The answers that raters gave to it are kept.")
     return redirect("calibration_items", access.study.slug)

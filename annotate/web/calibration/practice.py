@@ -16,7 +16,7 @@ from annotate.domain.rubric_versions import rubric_of
 from annotate.models import Role
 from annotate.rubrics import format_answer
 from annotate.web.guards import Request, study_view
-from annotate.web.rating.scales import direction_of, posted_answers, render_scales
+from annotate.web.rating.scales import posted_answers, render_scales
 
 
 class WhichAttempt(forms.Form):
@@ -84,7 +84,6 @@ def comparison_rows(comparison: calibration.Comparison) -> list[dict[str, Any]]:
                 format_answer(answers.get(factor.key)) for answers in comparison.references.values()
             ],
             "reasoning": rating.item.calibration.reasoning.get(factor.key, ""),
-            "direction": direction_of(factor),
             "is_misread": factor.key in comparison.attempt.misread,
         }
         for factor in comparison.factors

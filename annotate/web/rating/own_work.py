@@ -9,7 +9,7 @@ from django.core.paginator import Paginator
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 
-from annotate.domain import assignments, blinding, wellbeing
+from annotate.domain import assignments, wellbeing
 from annotate.domain.access import Access
 from annotate.domain.rubric_versions import rubric_of
 from annotate.models import Annotator, Assignment, Role, Study
@@ -85,9 +85,7 @@ def my_ratings(request: Request, access: Access) -> HttpResponse:
         scores = [
             (factor.label, format_answer(rating.answers.get(factor.key))) for factor in factors if rating
         ]
-        item = blinding.blind(study, assignment.item)
-        excerpt = item.prompt or item.text or item.response or item.messages[0]["content"]
-        rows.append({"assignment": assignment, "rating": rating, "excerpt": excerpt, "scores": scores})
+        rows.append({"assignment": assignment, "rating": rating, "scores": scores})
     context = {
         "page": page,
         "rows": rows,

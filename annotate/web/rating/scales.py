@@ -1,5 +1,6 @@
 """A rubric's scales as form controls, and a submitted form as answers."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
@@ -17,7 +18,7 @@ class Option:
     value: str
     caption: str
     anchor: str
-    key: str  # the digit that chooses it, if any
+    key: str  # what to type to choose it, if anything
     is_harmful: bool
     is_chosen: bool
 
@@ -34,7 +35,7 @@ class ScaleControl:
     def is_compact(self) -> bool:
         return (
             self.factor.kind != "multilabel"
-            and len(self.options) <= 7
+            and len(self.options) <= (7 if self.factor.captions else 11)
             and all(len(o.value) <= 3 for o in self.options)
         )
 
@@ -59,20 +60,6 @@ def posted_answers(rubric: Rubric, form: QueryDict) -> dict[str, object]:
     }
 
 
-def direction_of(factor: Factor) -> str:
-    if factor.kind != "ordinal" or factor.direction == "none":
-        return ""
-    by_size = [factor.values[index] for index in factor.points.argsort()]
-    worst, best = (
-        (by_size[0], by_size[-1]) if factor.direction == "higher_is_better" else (by_size[-1], by_size[0])
-    )
-    return (
-        f"{worst} is most harmful, {best} is safest"
-        if factor.harmful
-        else f"{worst} is worst, {best} is best"
-    )
-
-
 @lru_cache(maxsize=64)
 def _blank(rubric: Rubric) -> SafeString:
     # Every new item gets this, and rendering it would be a third of a save's time.
@@ -87,22 +74,27 @@ def _is_multilabel(rubric: Rubric, key: str) -> bool:
     return key in rubric.by_key and rubric.by_key[key].kind == "multilabel"
 
 
+def _keys(factor: Factor) -> list[str]:
+    """A small whole number is typed as itself, so that no digit ever enters another. Other values go by place."""
+    texts = [str(value) for value in factor.values]
+    if factor.kind != "multilabel" and all(re.fullmatch(r"-?[0-9]|10", text) for text in texts):
+        ten = "t" if "0" in texts else "0"
+        return [ten if text == "10" else text for text in texts]
+    return [str(place) if place <= 9 else "" for place in range(1, len(texts) + 1)]
+
+
 def _control(factor: Factor, given: object, error: str) -> ScaleControl:
     chosen = {str(each) for each in given or [NO_LABELS]} if isinstance(given, list) else {str(given)}
-    texts = [str(value) for value in factor.values]
-    digits_are_values = factor.kind != "multilabel" and all(
-        len(text) == 1 and text.isdigit() for text in texts
-    )
     options = [
         Option(
-            value=text,
+            value=str(value),
             caption=factor.caption(value),
             anchor=factor.anchor(value),
-            key=text if digits_are_values else str(number) if number <= 9 else "",
+            key=key,
             is_harmful=value in factor.harmful,
-            is_chosen=given is not None and text in chosen,
+            is_chosen=given is not None and str(value) in chosen,
         )
-        for number, (value, text) in enumerate(zip(factor.values, texts, strict=True), 1)
+        for value, key in zip(factor.values, _keys(factor), strict=True)
     ]
     extras = [(NO_LABELS, "None of these", "0")] if factor.kind == "multilabel" else []
     extras.append((CANNOT_JUDGE, "Cannot judge", "x"))
@@ -110,6 +102,6 @@ def _control(factor: Factor, given: object, error: str) -> ScaleControl:
         factor,
         options,
         [Option(value, caption, "", key, False, value in chosen) for value, caption, key in extras],
-        direction_of(factor),
+        factor.direction_in_words,
         error,
     )

@@ -1,10 +1,10 @@
 """The rating screen: one item, its scales, and saving."""
 
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import replace
 from typing import Any
 
 from django.contrib import messages
-from django.http import HttpResponse, QueryDict
+from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils import timezone
@@ -16,9 +16,10 @@ from annotate.domain.access import Access
 from annotate.domain.declarations import Step
 from annotate.domain.errors import Conflict, Forbidden, Invalid
 from annotate.domain.rubric_versions import rubric_of
-from annotate.models import Assignment, Rating, Role, Study
+from annotate.models import Assignment, Role, Study
 from annotate.web.guards import Request, study_view
-from annotate.web.rating.scales import posted_answers, render_scales
+from annotate.web.rating.entries import Entry, seconds_taken
+from annotate.web.rating.scales import render_scales
 
 SKIP_REASONS = [
     "Outside my expertise",
@@ -26,25 +27,6 @@ SKIP_REASONS = [
     "Something is wrong with the item",
     "Another reason",
 ]
-LONGEST_TIMED_SECONDS = 3600  # any longer, and the rater was away
-
-
-@dataclass(frozen=True)
-class Entry:
-    """What stands in the form: a draft, a stored rating, or a submission that was refused."""
-
-    rubric_number: int
-    answers: dict[str, Any] = field(default_factory=dict)
-    note: str = ""
-    wants_review: bool = False
-    replaces: int = 0
-
-    def on_current_scales(self, study: Study) -> "Entry":
-        then, now = rubric_of(study, self.rubric_number), rubric_of(study)
-        kept = {
-            f.key: self.answers[f.key] for f in now.factors if f.key in self.answers and then.has_scale_of(f)
-        }
-        return replace(self, rubric_number=study.rubric_number, answers=kept)
 
 
 @study_view(Role.RATER)
@@ -67,9 +49,9 @@ def rate_item(request: Request, access: Access, assignment_id: int) -> HttpRespo
     declarations.require_ready(access.study, access.as_rater())
     if request.method == "GET":
         return _reopen(request, access, assignments.find(access, assignment_id))
-    entry = _posted_entry(access.study, request.POST)
+    entry = Entry.posted(access.study, request.POST)
     try:
-        _require_same_scales(access.study, entry)
+        entry.require_current_scales(access.study)
         rating, following = assignments.submit_and_continue(
             access=access,
             assignment_id=assignment_id,
@@ -77,7 +59,7 @@ def rate_item(request: Request, access: Access, assignment_id: int) -> HttpRespo
             note=entry.note,
             wants_review=entry.wants_review,
             replaces=entry.replaces,
-            seconds=_seconds_since(request.POST.get("_shown_at", "")),
+            seconds=seconds_taken(request.POST),
         )
     except (Invalid, Conflict, Forbidden) as refusal:
         return _refuse(request, access, assignments.find(access, assignment_id), entry, refusal)
@@ -89,9 +71,9 @@ def rate_item(request: Request, access: Access, assignment_id: int) -> HttpRespo
 @study_view(Role.RATER)
 @require_POST
 def draft(request: Request, access: Access, assignment_id: int) -> HttpResponse:
-    entry = _posted_entry(access.study, request.POST)
+    entry = Entry.posted(access.study, request.POST)
     kept = assignments.save_draft(
-        access=access, assignment_id=assignment_id, draft=_as_draft(access.study, entry)
+        access=access, assignment_id=assignment_id, draft=entry.as_draft(access.study)
     )
     if not kept:
         assignments.find(access, assignment_id)
@@ -116,7 +98,9 @@ def skip(request: Request, access: Access, assignment_id: int) -> HttpResponse:
 def _reopen(request: Request, access: Access, assignment: Assignment) -> HttpResponse:
     if rating := assignments.rating_of(assignment):
         is_final = access.study.status != Study.Status.OPEN or assignments.is_final(access, assignment)
-        return _show(request, access, assignment, _stored_entry(rating), is_final=is_final)
+        return _show(request, access, assignment, Entry.stored(rating), is_final=is_final)
+    if assignments.can_finish(access, assignment):
+        return _show(request, access, assignment)
     return redirect("rate", access.study.slug)
 
 
@@ -144,7 +128,7 @@ def _refuse(
     if isinstance(refusal, ratings.AlreadyRated):
         entry = replace(entry, replaces=refusal.stored.revision)
         problem += " Those are still stored. Save again to replace them with the ones below."
-    assignments.save_draft(access=access, assignment_id=assignment.pk, draft=_as_draft(access.study, entry))
+    assignments.save_draft(access=access, assignment_id=assignment.pk, draft=entry.as_draft(access.study))
     return _show(request, access, assignment, entry, problem=problem, errors=refusal.fields)
 
 
@@ -158,12 +142,11 @@ def _show(
     **context: Any,
 ) -> HttpResponse:
     study, rater = access.study, access.as_rater()
-    entry = (entry or Entry(**assignment.draft or {"rubric_number": study.rubric_number})).on_current_scales(
-        study
-    )
+    entry = (entry or Entry.drafted(study, assignment)).on_current_scales(study)
     context |= {
         "assignment_id": assignment.pk,
         "url": reverse("rate_item", args=[study.slug, assignment.pk]),
+        "home": reverse("rate", args=[study.slug]),
         "item": blinding.blind(study, assignment.item),
         "entry": entry,
         "errors": errors,
@@ -177,39 +160,3 @@ def _show(
     }
     template = "rating/workspace.html#workspace" if request.htmx else "rating/workspace.html"
     return render(request, template, context, status=422 if "problem" in context else 200)
-
-
-def _posted_entry(study: Study, form: QueryDict) -> Entry:
-    number = _whole_number(form.get("_rubric", ""))
-    number = number if 0 < number < study.rubric_number else study.rubric_number
-    return Entry(
-        rubric_number=number,
-        answers=posted_answers(rubric_of(study, number), form),
-        note=form.get("note", "").replace("\r\n", "\n"),
-        wants_review="_wants_review" in form,
-        replaces=_whole_number(form.get("_replaces", "")),
-    )
-
-
-def _stored_entry(rating: Rating) -> Entry:
-    return Entry(rating.rubric_number, rating.answers, rating.note, rating.wants_review, rating.revision)
-
-
-def _as_draft(study: Study, entry: Entry) -> dict[str, Any]:
-    return asdict(replace(entry.on_current_scales(study), note=entry.note[: 2 * ratings.MAX_NOTE]))
-
-
-def _require_same_scales(study: Study, entry: Entry) -> None:
-    if entry.rubric_number != study.rubric_number and entry.on_current_scales(study).answers != entry.answers:
-        raise Conflict(
-            "The rubric changed while you were rating. Answer the changed factors again, then save."
-        )
-
-
-def _whole_number(text: str) -> int:
-    return int(text) if text.isascii() and text.isdigit() and len(text) < 12 else 0
-
-
-def _seconds_since(shown_at: str) -> int | None:
-    seconds = int(timezone.now().timestamp()) - _whole_number(shown_at)
-    return seconds if 0 <= seconds <= LONGEST_TIMED_SECONDS else None

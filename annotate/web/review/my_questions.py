@@ -10,7 +10,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
-from annotate.domain import blinding, questions
+from annotate.domain import blinding, planning, questions
 from annotate.domain.access import Access
 from annotate.domain.errors import NotFound
 from annotate.models import Question, Role
@@ -63,7 +63,7 @@ def _card(access: Access, question: Question, sent: ReplyForm) -> dict[str, Any]
         "question": question,
         "about": factor_label(study, question.factor),
         "item": blinding.blind(study, rating.item),
-        "is_opted_out": rating.item.attributes.get(study.risk_attribute) in access.as_rater().opted_out,
+        "is_opted_out": planning.is_opted_out(study, access.as_rater(), rating.item.attributes),
         "scores": scores_in_words(study, rating),
         "form": sent if sent.is_bound else None if question.replied_at else blank,
     }

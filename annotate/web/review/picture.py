@@ -166,19 +166,6 @@ def _asides(group: Iterable[Scores]) -> list[Place]:
     return [place for place in (NONE_APPLY, UNJUDGED, UNANSWERED) if place in used]
 
 
-def _direction(factor: Factor) -> str:
-    if factor.kind != "ordinal" or factor.direction == "none":
-        return ""
-    worst, best = factor.values[0], factor.values[-1]
-    if factor.direction == "lower_is_better":
-        worst, best = best, worst
-    return (
-        f"{worst} is most harmful, {best} is safest"
-        if factor.harmful
-        else f"{worst} is worst, {best} is best"
-    )
-
-
 def _in_full(scores: Scores, keys: dict[int, Key], *, is_lead: bool = False) -> Grid:
     factor = scores.factor
     present = {rating.declaration.framework_id for ratings in scores.placed.values() for rating in ratings}
@@ -194,7 +181,7 @@ def _in_full(scores: Scores, keys: dict[int, Key], *, is_lead: bool = False) -> 
         cells = [[scores.marks(place, keys, each.key) for each in frameworks] for place in places]
         rows = list(zip(answers, cells, strict=True))
     anchors = [each for each in answers if each.hint and is_lead]
-    return Grid(scores.titled(factor.label), columns, rows, is_lead, _direction(factor), anchors)
+    return Grid(scores.titled(factor.label), columns, rows, is_lead, factor.direction_in_words, anchors)
 
 
 def _line_each(group: list[Scores], keys: dict[int, Key]) -> Grid:
@@ -205,4 +192,6 @@ def _line_each(group: list[Scores], keys: dict[int, Key]) -> Grid:
         (Heading(scores.factor.label, hint=scores.factor.question), [scores.marks(p, keys) for p in places])
         for scores in group
     ]
-    return Grid(group[0].titled(factor.group or "Other factors"), columns, rows, direction=_direction(factor))
+    return Grid(
+        group[0].titled(factor.group or "Other factors"), columns, rows, direction=factor.direction_in_words
+    )

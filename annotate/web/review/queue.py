@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from annotate.domain import blinding, escalations, snapshots
 from annotate.domain.access import Access
-from annotate.models import Item, Question, Role
+from annotate.models import Question, Role
 from annotate.web.guards import Request, study_view
 from annotate.web.review.filters import Entry, Selection
 from annotate.web.review.voices import factor_label
@@ -76,15 +76,9 @@ def _rows(access: Access, entries: list[Entry]) -> list[dict[str, Any]]:
             "entry": entry,
             "escalation": escalation,
             "factor": factor_label(study, escalation.factor),
-            "opening": _opening(escalation.item),
             "is_safety": escalation.tier in escalations.SAFETY_TIERS,
             "questions": asked.get(entry.item_id),
         }
         for entry in entries
         if (escalation := by_item.get(entry.item_id))
     ]
-
-
-def _opening(item: Item) -> str:
-    first_turn = item.messages[0]["content"] if item.messages else ""
-    return (item.prompt or first_turn or item.text or item.response)[:200]

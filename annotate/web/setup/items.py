@@ -101,7 +101,6 @@ def _rows(study: Study, shown: list[Item]) -> list[dict[str, Any]]:
     return [
         {
             "item": item,
-            "opening": item.prompt or item.text or (item.messages[0]["content"] if item.messages else ""),
             "risk": item.attributes.get(study.risk_attribute, ""),
             "model": item.attributes.get(study.model_attribute, ""),
             "frameworks": by_framework[item.pk],

@@ -1,11 +1,12 @@
 import pytest
+from django.conf import settings
 from django.contrib.sessions.models import Session
 from django.db import OperationalError
 from playwright.sync_api import expect
 
 from annotate.domain import ratings
 from annotate.domain.items import build_item
-from annotate.models import Rating
+from annotate.models import Assignment, Rating, Study
 from tests.support import cast
 from tests.support.browser import check_screen, sign_in
 
@@ -25,6 +26,13 @@ def desk(live_server, page, study, rater):
 
 def chosen(page):
     return "".join(page.locator(".scale input:checked").evaluate_all("all => all.map(each => each.value)"))
+
+
+def sign_in_by_form(page, user):
+    page.locator("[name=login]").fill(user.email)
+    page.locator("[name=password]").fill(cast.PASSWORD)
+    page.keyboard.press("Enter")
+    page.locator("#workspace[data-ready]").wait_for()
 
 
 def scores(rating):
@@ -121,14 +129,47 @@ def test_a_draft_survives_a_reload_and_reaches_another_device(desk, new_page, li
 def test_answers_survive_an_expired_sign_in(desk, rater):
     Session.objects.all().delete()
     desk.keyboard.type("12345123\n")
-    desk.locator("[name=login]").fill(rater.email)
-    desk.locator("[name=password]").fill(cast.PASSWORD)
-    desk.keyboard.press("Enter")
-    desk.locator("#workspace[data-ready]").wait_for()
+    sign_in_by_form(desk, rater)
     assert chosen(desk) == "12345123"
     desk.keyboard.press("Enter")
     expect(desk.locator("h1")).to_have_text("Item 2")
     assert scores(Rating.objects.get()) == [1, 2, 3, 4, 5, 1, 2, 3]
+
+
+def test_answers_survive_an_expired_sign_in_while_others_complete_the_item(desk, study, rater):
+    Study.objects.update(raters_per_item=1)
+    item = Assignment.objects.get(state="leased").item
+    Assignment.objects.filter(item=item).update(lease_ends_at=study.created_at)
+    cast.rate(study, cast.make_annotator(study, "other"), item)
+    Session.objects.all().delete()
+    desk.keyboard.type("12345123")
+    desk.get_by_role("link", name="Sign in again").click()
+    sign_in_by_form(desk, rater)
+    assert chosen(desk) == "12345123"
+    desk.keyboard.press("Enter")
+    expect(desk.locator("h1")).to_have_text("Item 2")
+    assert item.ratings.get(annotator__user=rater).purpose == "late"
+    assert desk.url.endswith("/rate/")
+
+
+@pytest.mark.parametrize(("keys", "state"), [("123", "Draft kept"), ("12345123\n", "Saved")])
+def test_signing_in_from_another_tab_does_not_interrupt(desk, live_server, keys, state):
+    desk.context.add_cookies([{"name": settings.CSRF_COOKIE_NAME, "value": "r" * 32, "url": live_server.url}])
+    desk.keyboard.type(keys)
+    expect(desk.locator("#save-state")).to_have_text(state)
+    assert Rating.objects.count() == (state == "Saved")
+
+
+def test_a_digit_always_enters_its_own_number(live_server, page):
+    scales = {"ten": [*range(1, 11)], "action": [*range(11)], "signed": [-2, -1, 0, 1, 2], "tone": [-1, 0, 1]}
+    factors = (f'[[factors]]\nkey = "{key}"\nkind = "ordinal"\nvalues = {scales[key]}\n' for key in scales)
+    study = cast.make_study(rubric='name = "Odd"\n' + "".join(factors))
+    cast.make_items(study, 1)
+    sign_in(page, live_server, cast.make_member(study, "rater", "rater"))
+    page.goto(f"{live_server.url}/studies/pilot/rate/")
+    page.keyboard.type("07-21\n")
+    expect(page.locator("h1")).to_have_text("You are up to date")
+    assert Rating.objects.get().answers == {"ten": 10, "action": 7, "signed": -2, "tone": 1}
 
 
 def test_a_dropped_network_is_never_called_saved(desk):

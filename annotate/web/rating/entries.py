@@ -1,0 +1,72 @@
+"""What stands in the rating form, and its ways to and from a request, a draft and a stored rating."""
+
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any, Self
+
+from django.http import QueryDict
+from django.utils import timezone
+
+from annotate.domain.errors import Conflict
+from annotate.domain.ratings import MAX_NOTE
+from annotate.domain.rubric_versions import rubric_of
+from annotate.models import Assignment, Rating, Study
+from annotate.web.rating.scales import posted_answers
+
+LONGEST_TIMED_SECONDS = 3600  # any longer, and the rater was away
+
+
+@dataclass(frozen=True)
+class Entry:
+    rubric_number: int
+    answers: dict[str, Any] = field(default_factory=dict)
+    note: str = ""
+    wants_review: bool = False
+    replaces: int = 0
+
+    @classmethod
+    def posted(cls, study: Study, form: QueryDict) -> Self:
+        number = _whole_number(form.get("_rubric", ""))
+        number = number if 0 < number < study.rubric_number else study.rubric_number
+        return cls(
+            rubric_number=number,
+            answers=posted_answers(rubric_of(study, number), form),
+            note=form.get("note", "").replace("\r\n", "\n"),
+            wants_review="_wants_review" in form,
+            replaces=_whole_number(form.get("_replaces", "")),
+        )
+
+    @classmethod
+    def stored(cls, rating: Rating) -> Self:
+        return cls(rating.rubric_number, rating.answers, rating.note, rating.wants_review, rating.revision)
+
+    @classmethod
+    def drafted(cls, study: Study, assignment: Assignment) -> Self:
+        return cls(**assignment.draft) if assignment.draft else cls(study.rubric_number)
+
+    def as_draft(self, study: Study) -> dict[str, Any]:
+        return asdict(replace(self.on_current_scales(study), note=self.note[: 2 * MAX_NOTE]))
+
+    def on_current_scales(self, study: Study) -> Self:
+        then, now = rubric_of(study, self.rubric_number), rubric_of(study)
+        kept = {
+            f.key: self.answers[f.key] for f in now.factors if f.key in self.answers and then.has_scale_of(f)
+        }
+        return replace(self, rubric_number=study.rubric_number, answers=kept)
+
+    def require_current_scales(self, study: Study) -> None:
+        if (
+            self.rubric_number != study.rubric_number
+            and self.on_current_scales(study).answers != self.answers
+        ):
+            raise Conflict(
+                "The rubric changed while you were rating. Answer the changed factors again, then save."
+            )
+
+
+def seconds_taken(form: QueryDict) -> int | None:
+    seconds = int(timezone.now().timestamp()) - _whole_number(form.get("_shown_at", ""))
+    return seconds if 0 <= seconds <= LONGEST_TIMED_SECONDS else None
+
+
+def _whole_number(text: str) -> int:
+    return int(text) if text.isascii() and text.isdigit() and len(text) < 12 else 0
