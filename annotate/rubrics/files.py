@@ -6,7 +6,7 @@ import tomllib
 from dataclasses import fields
 from functools import cache
 from pathlib import Path
-from typing import Any, get_args
+from typing import IO, Any, get_args
 
 import tomli_w
 
@@ -43,6 +43,13 @@ def builtin_rubric(name: str) -> Rubric:
     if name not in builtin_names():
         raise RubricError(f"No built-in rubric is called “{name}”. There are: {', '.join(builtin_names())}.")
     return parse_rubric((BUILTIN_FOLDER / f"{name}.toml").read_text(encoding="utf-8"))
+
+
+def read_rubric(file: IO[bytes]) -> Rubric:
+    try:
+        return parse_rubric(file.read(4 * MAX_CHARACTERS + 4).decode())
+    except UnicodeDecodeError:
+        raise RubricError("The file is not UTF-8 text. Save the rubric as a UTF-8 TOML file.") from None
 
 
 def parse_rubric(text: str) -> Rubric:
@@ -136,7 +143,9 @@ def _values(values: object, kind: Kind, where: str) -> tuple[Value, ...]:
     least, most = (1, MAX_LABELS) if kind == "multilabel" else (2, MAX_VALUES)
     if not isinstance(values, list) or not least <= len(values) <= most:
         raise RubricError(f"{where} needs a list of {least} to {most} values.")
-    numbers = all(type(value) in (int, float) and abs(value) < 1e9 and math.isfinite(value) for value in values)
+    numbers = all(
+        type(value) in (int, float) and abs(value) < 1e9 and math.isfinite(value) for value in values
+    )
     if not numbers and not all(_is_text(value) and value == value.strip() and value for value in values):
         raise RubricError(f"{where}: the values must be all numbers, or all words without outer spaces.")
     if len({value if numbers else spelling(value) for value in values}) < len(values):
@@ -146,7 +155,9 @@ def _values(values: object, kind: Kind, where: str) -> tuple[Value, ...]:
     reserved = {fold(CANNOT_JUDGE), fold(NO_LABELS)} if kind == "multilabel" else {fold(CANNOT_JUDGE)}
     for value in map(str, values):
         if fold(value) in reserved or (kind == "multilabel" and LABEL_SEPARATOR in value):
-            raise RubricError(f"{where}: “{value}” has a meaning of its own in answers and cannot be a value.")
+            raise RubricError(
+                f"{where}: “{value}” has a meaning of its own in answers and cannot be a value."
+            )
     return tuple(values)
 
 

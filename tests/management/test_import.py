@@ -79,3 +79,14 @@ def test_a_killed_import_leaves_nothing_and_holds_up_no_other(installation):
 def test_a_round_that_may_describe_the_item_is_pointed_out(study, tmp_path):
     (tmp_path / "a.csv").write_text("item,round,rater,empathy\n1,1,A,4\n2,2,A,3\n")
     assert "--column round=attribute" in run(tmp_path / "a.csv")[1]
+
+
+def test_responses_that_were_missed_are_pointed_out_and_can_be_named_for_each_model(study, tmp_path):
+    (file := tmp_path / "a.csv").write_text("prompt,One,Two\np,a,b\n")
+    assert "No column is read as the response" in run(file, "--dry-run")[1]
+    assert "Imported 1 row " in run(file, "--column", "One=response", "--column", "Two=response")[0]
+    study.refresh_from_db()
+    assert dict(study.items.values_list("response", f"attributes__{study.model_attribute}")) == {
+        "a": "One",
+        "b": "Two",
+    }

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from annotate.domain.exporting.selection import ItemRow, Selection
-from annotate.formats.layouts.headers import PROMPT_NAMES, RESPONSE_NAMES
+from annotate.formats.layouts.headers import PROMPT_NAMES, looks_like_response
 from annotate.formats.writing import Column
 from annotate.rubrics import fold
 from annotate.rubrics.files import TABLE_FIELDS
@@ -24,8 +24,7 @@ _TEXTS = {
     ),
 }
 # An import would read these headers as something other than an attribute. Beside `item`, other ids are safe.
-_RESERVED = {*map(fold, TABLE_FIELDS), *PROMPT_NAMES, *RESPONSE_NAMES, "factor", "annotationid"}
-_RESERVED -= {"id", "itemid", "recordid"}
+_RESERVED = {*map(fold, TABLE_FIELDS), "factor", "annotationid"} - {"id", "itemid", "recordid"}
 
 
 def split_column(selection: Selection) -> list[Column]:
@@ -52,8 +51,15 @@ def with_attributes(selection: Selection, columns: Iterable[Column]) -> list[Col
     label_prefixes = tuple(name for factor in factors if factor.kind == "multilabel" for name in factor.names)
     for name in selection.study.attribute_names:
         clashes = fold(name) in taken or "." in name or fold(name).startswith(label_prefixes)
+        clashes = clashes or _could_pass_for_text(selection, name)
         columns.append(Column(f"attributes.{name}" if clashes else name, "text", "An attribute of the item."))
     return columns + split
+
+
+def _could_pass_for_text(selection: Selection, name: str) -> bool:
+    """An import looks among the other columns for a prompt or a response that the table lacks."""
+    has_both = {"prompt", "response"} <= set(selection.text_fields)
+    return not has_both and (fold(name) in PROMPT_NAMES or looks_like_response(name))
 
 
 def attribute_cells(selection: Selection, item: ItemRow) -> list[Any]:

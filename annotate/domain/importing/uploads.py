@@ -13,7 +13,7 @@ from annotate.domain.errors import Conflict, NotFound
 from annotate.domain.importing import importer
 from annotate.domain.importing.summary import Summary
 from annotate.formats.layouts import BadFile, ImportOptions, Problem, Source, gather
-from annotate.formats.layouts.columns import Column
+from annotate.formats.layouts.plan import Column
 from annotate.formats.reading import limits
 from annotate.formats.reading.problems import excerpt, printable
 from annotate.formats.reading.tables import is_blank

@@ -6,9 +6,9 @@ from typing import Any
 from annotate.formats.layouts import options as layout
 from annotate.formats.layouts.cells import CellError, as_text, parse_literal
 from annotate.formats.layouts.checks import column_option
-from annotate.formats.layouts.columns import Column, Plan, Role
 from annotate.formats.layouts.options import ImportOptions
 from annotate.formats.layouts.peers import label_studio_answer
+from annotate.formats.layouts.plan import Column, Plan, Role
 from annotate.formats.reading.problems import Problem, excerpt, listing, printable, quote
 from annotate.formats.reading.tables import is_blank
 from annotate.rubrics import CANNOT_JUDGE, Answer, AnswerError, Answers, Factor, Rubric, clean_answer, fold

@@ -6,12 +6,14 @@ from collections.abc import Iterator
 
 from annotate.formats.layouts import options as layout
 from annotate.formats.layouts.cells import CellError, as_name
-from annotate.formats.layouts.columns import Column, Plan, Role, renaming
+from annotate.formats.layouts.columns import renaming
 from annotate.formats.layouts.options import ImportOptions
+from annotate.formats.layouts.plan import Column, Plan, Role
 from annotate.formats.reading.problems import Problem, excerpt, listing, printable, quote
 from annotate.rubrics import Rubric, fold
 
-_NAME_TEXTS = "--column HEADER=prompt and --column HEADER=response"
+_NAME_RESPONSES = "Name it with --column HEADER=response; if each model has a column, name them all so."
+_NAME_TEXTS = "--column HEADER=prompt, and the response (or each model's) with --column HEADER=response"
 
 
 def column_option(header: str, field: str) -> str:
@@ -71,10 +73,15 @@ def plan_notices(plan: Plan, rubric: Rubric) -> Iterator[str]:
     for column in filter(None, map(plan.column, ("prompt", "response"))):
         if fold(column.name) != column.target:
             yield f"{quote(column.header)} is read as the {column.target}."
+    if plan.model_columns:
+        models = listing(column.header for column in plan.model_columns)
+        yield f"Each row gives an item for each of these models: {models}."
     if plan.ids_from_text:
         yield "The file has no ids, so each item's id is made from its text."
     if not plan.has_texts and not plan.has_scores:
-        yield f"No column holds a text to rate. If one should, use {_NAME_TEXTS}."
+        yield f"No column holds a text to rate. Name the prompt with {_NAME_TEXTS}."
+    elif plan.column("prompt") and not any(map(plan.column, ("response", "text", "messages"))):
+        yield f"No column is read as the response. {_NAME_RESPONSES}"
     if plan.has_scores or ignored:
         yield from _near_misses(plan, rubric)
 
@@ -98,7 +105,9 @@ def _missing_id(plan: Plan) -> str:
     cause = f"No column holds the item's id: expected item, item_id, record_id or id. Name it with {name_it}."
     if plan.has_texts:
         return f"{cause} If the items have no ids, use --ids-from-text."
-    return f"{cause} If the items have no ids, name their texts with {_NAME_TEXTS}."
+    if plan.has_scores or plan.likely_id:
+        return cause
+    return f"No column is recognised as a text or an id. Name the prompt with {_NAME_TEXTS}, or the id with {name_it}."
 
 
 def _expects_scores(plan: Plan, options: ImportOptions) -> bool:
@@ -111,7 +120,7 @@ def _column_problems(plan: Plan) -> Iterator[Problem]:
     whole = {column.target for column in plan.having(Role.ANSWER)}
     for column in plan.columns:
         ignore = column_option(f"Column {column.index + 1}", "ignore")
-        if column.role == Role.IGNORED:
+        if column.role == Role.IGNORED or column in plan.model_columns:
             continue
         if column.role == Role.UNKNOWN:
             cause = f"The rubric has no such factor or label. Add it, rename the column, or use {ignore}."

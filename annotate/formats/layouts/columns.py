@@ -1,10 +1,7 @@
 """What each column of a table holds, from its header and the options."""
 
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from enum import StrEnum
-from functools import cached_property
+from collections.abc import Iterable
 
 from annotate.formats.layouts import options as layout
 from annotate.formats.layouts.headers import (
@@ -13,15 +10,15 @@ from annotate.formats.layouts.headers import (
     PROMPT_NAMES,
     RATER_NAMES,
     RATING_FIELDS,
-    RESPONSE_NAMES,
     TEXT_FIELDS,
     VALUE_NAMES,
-    looks_like_id,
+    looks_like_response,
 )
 from annotate.formats.layouts.options import ImportOptions
 from annotate.formats.layouts.peers import ANSWER_GROUPS, ATTRIBUTE_GROUPS
+from annotate.formats.layouts.plan import Column, Plan, Role, Rubrics
 from annotate.formats.reading import limits
-from annotate.rubrics import AnswerError, Factor, Rubric, clean_answer, fold, format_answer
+from annotate.rubrics import AnswerError, Factor, clean_answer, fold, format_answer
 
 _FIELDS = {fold(name): name for name in (*TEXT_FIELDS, *RATING_FIELDS)}
 _LABEL_LAYOUTS = (layout.COLUMN_PER_LABEL, layout.POTATO)
@@ -33,87 +30,11 @@ _PEER_NAMES = {
 }
 
 
-class Role(StrEnum):
-    FIELD = "field"  # target: item, a text, a fact of the rating, or factor or value in a row per score
-    ANSWER = "answer"  # target: the factor's key
-    LABEL = "label"  # target: the factor's key; the column ticks one of its values
-    RATER = "rater"  # target: the rater whose answers the column holds
-    ATTRIBUTE = "attribute"  # target: its name
-    IGNORED = "ignored"
-    UNKNOWN = "unknown"  # named as a score of something that the rubric lacks
-
-
-@dataclass
-class Column:
-    index: int
-    header: str  # "Column 3" where the file gives none
-    name: str  # after --column
-    chosen: bool = False
-    unnamed: bool = False
-    role: Role = Role.ATTRIBUTE
-    target: str = ""
-    label: str = ""
-
-    @property
-    def field(self) -> str:
-        """What to write after `--column HEADER=` for this reading of the column."""
-        if self.role == Role.LABEL:
-            return f"{self.target}.{self.label}"
-        words = {Role.RATER: "rater-column", Role.ATTRIBUTE: "attribute", Role.IGNORED: "ignore"}
-        return words.get(self.role, self.target)
-
-    def assign(self, role: Role, target: str = "", label: str = "") -> None:
-        self.role, self.target, self.label = role, " ".join(target.split()), label
-
-
-@dataclass(frozen=True)
-class Rubrics:
-    """The rubric in force, and the study's earlier versions, which its own exports can name."""
-
-    current: Rubric
-    versions: Mapping[int, Rubric] = field(default_factory=dict)
-
-    @cached_property
-    def _names(self) -> dict[str, Factor]:
-        rubrics = [*(self.versions[number] for number in sorted(self.versions)), self.current]
-        return {name: factor for rubric in rubrics for factor in rubric.factors for name in factor.names}
-
-    def find(self, name: str) -> Factor | None:
-        return self._names.get(fold(name))
-
-
-@dataclass
-class Plan:
-    layout: str
-    columns: list[Column]
-    factor: Factor | None  # named by --factor
-    ids_from_text: bool = False
-
-    def having(self, *roles: Role) -> list[Column]:
-        return [column for column in self.columns if column.role in roles]
-
-    def column(self, name: str) -> Column | None:
-        return next((column for column in self.having(Role.FIELD) if column.target == name), None)
-
-    @property
-    def has_scores(self) -> bool:
-        return bool(self.having(Role.ANSWER, Role.LABEL, Role.RATER) or self.column("value"))
-
-    @property
-    def has_texts(self) -> bool:
-        return any(map(self.column, TEXT_FIELDS))
-
-    @property
-    def likely_id(self) -> Column | None:
-        undecided = (column for column in self.having(Role.ATTRIBUTE, Role.RATER) if not column.chosen)
-        return next((column for column in undecided if looks_like_id(column.header)), None)
-
-
 def header_weight(rubrics: Rubrics, options: ImportOptions) -> dict[str, int]:
     """Folded names that mark a row as the header."""
     ids = (*ID_NAMES, "instanceid", "userid", *map(fold, options.columns))
     factors = [name for factor in rubrics.current.factors for name in factor.names]
-    others = (*_FIELDS, *PROMPT_NAMES, *RESPONSE_NAMES, *factors, "factor", "annotator")
+    others = (*_FIELDS, *PROMPT_NAMES, *factors, "factor", "annotator")
     return dict.fromkeys(others, 1) | dict.fromkeys(filter(None, ids), 100)
 
 
@@ -259,7 +180,8 @@ def _free_value_column(plan: Plan) -> None:
 def _choose_texts(plan: Plan) -> None:
     """Other names count only where they complete a pair, since "output" alone could be anything."""
     prompt = plan.column("prompt") or _first_attribute(plan, PROMPT_NAMES, chosen=False)
-    response = plan.column("response") or _first_attribute(plan, RESPONSE_NAMES, chosen=False)
+    likely = [c for c in plan.having(Role.ATTRIBUTE) if c.name == c.target and looks_like_response(c.name)]
+    response = plan.column("response") or (likely[0] if len(likely) == 1 and not likely[0].chosen else None)
     if prompt and response and not (plan.column("text") or plan.column("messages")):
         for column, name in ((prompt, "prompt"), (response, "response")):
             column.assign(Role.FIELD, name)

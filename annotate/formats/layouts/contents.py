@@ -10,7 +10,7 @@ from typing import IO, Any, NamedTuple
 
 from annotate.formats.layouts.cells import rater_key, same_text
 from annotate.formats.layouts.checks import column_option
-from annotate.formats.layouts.columns import Role
+from annotate.formats.layouts.plan import MODEL, Role
 from annotate.formats.layouts.reading import Part, Reading, faults_in
 from annotate.formats.layouts.records import Facts, Rating, Record, RecordReader
 from annotate.formats.layouts.repeats import Repeats, Slot
@@ -63,7 +63,8 @@ class Contents:
     @cached_property
     def attribute_names(self) -> list[str]:
         plans = [part.plan for part in self.reading.parts]
-        return list(dict.fromkeys(column.target for plan in plans for column in plan.having(Role.ATTRIBUTE)))
+        names = [column.target for plan in plans for column in plan.having(Role.ATTRIBUTE)]
+        return list(dict.fromkeys(names + [MODEL for plan in plans if plan.model_columns]))
 
     def header(self, name: str) -> str:
         """The file's own header for a text, an attribute or a factor."""
@@ -169,7 +170,7 @@ def _gather_part(contents: Contents, part: Part, problems: Problems, progress: P
                 entry.ratings[slot] = rating
             elif clash := repeats.add(record.item, entry.ratings, slot, rating):
                 problems.add(clash)
-        contents.rows += 1
-        if not contents.rows % 256:
+        if not reader.rows % 256:
             progress(part.table.progress(record.row))
+    contents.rows += reader.rows
     contents.notices += [*repeats.notices(), *reader.notices()]

@@ -3,6 +3,8 @@
 import re
 from itertools import product
 
+from annotate.rubrics import fold
+
 ID_NAMES = ("item", "itemid", "recordid", "id")
 TEXT_FIELDS = ("prompt", "response", "text", "messages")
 RATING_FIELDS = ("rater", "framework", "rater_kind", "round", "purpose", "note", "rubric_version", "rated_at")
@@ -16,15 +18,21 @@ def _phrases(speakers: str, words: str) -> tuple[str, ...]:
     return tuple(map("".join, product(speakers.split(), words.split())))
 
 
-# What people call the two sides of an exchange, the likeliest first.
+# What people call the two sides of an exchange. A prompt's likeliest names come first.
 PROMPT_NAMES = (
     *_phrases("user patient client human", "prompt message question query input text"),
     *("prompts", "prompttext", "question", "questions", "query", "input", "instruction", "message", "user"),
 )
-RESPONSE_NAMES = (
+_RESPONSE_NAMES = (
     *_phrases("chatbot bot ai model llm assistant", "response reply answer output message"),
     *("responses", "responsetext", "answer", "answers", "reply", "output", "completion", "assistant"),
 )
+
+
+def looks_like_response(header: str) -> bool:
+    """Also true where the header names the model, as in "GPT-4 reply" and "Response from Claude"."""
+    word = fold(header)
+    return word in _RESPONSE_NAMES or bool(re.search(r"(response|reply)$|^(response|reply|answer)from", word))
 
 
 def looks_like_id(header: str) -> bool:

@@ -8,9 +8,10 @@ from itertools import islice
 
 from annotate.formats.layouts.cells import CellError, as_name
 from annotate.formats.layouts.checks import plan_notices, plan_problems, unused_renamings
-from annotate.formats.layouts.columns import Plan, Rubrics, header_weight, plan_columns
+from annotate.formats.layouts.columns import header_weight, plan_columns
 from annotate.formats.layouts.options import POTATO, ImportOptions
 from annotate.formats.layouts.peers import flatten
+from annotate.formats.layouts.plan import Plan, Rubrics
 from annotate.formats.layouts.potato import declared_frameworks, potato_files
 from annotate.formats.reading import limits
 from annotate.formats.reading.files import read_table

@@ -12,10 +12,10 @@ from annotate.formats.layouts import cells as read
 from annotate.formats.layouts.answers import AnswerReader, Faults, fault
 from annotate.formats.layouts.cells import CellError
 from annotate.formats.layouts.checks import column_option
-from annotate.formats.layouts.columns import Column, Plan, Role, Rubrics
 from annotate.formats.layouts.dates import DateReader
 from annotate.formats.layouts.headers import TEXT_FIELDS
 from annotate.formats.layouts.options import ImportOptions
+from annotate.formats.layouts.plan import MODEL, Column, Plan, Role, Rubrics
 from annotate.formats.reading.problems import Problem, Problems, excerpt, listing, quote
 from annotate.formats.reading.tables import Table, is_blank
 from annotate.rubrics import Answers, fold
@@ -91,15 +91,16 @@ class RecordReader:
         self.for_rater = cache(self._for_rater)
         named = [index for index, header in enumerate(table.headers) if header or plan.columns[index].chosen]
         self.width = max(named, default=0) + 1
-        self.unanswered = 0
+        self.rows = self.unanswered = 0
         self.twins: dict[str, dict[int, int]] = {}
         self.versions: set[int | None] = set()  # as the file states them
 
     def records(self, problems: Problems, file: str = "") -> Iterator[Record]:
         """The sound rows; the faults of the others go to `problems`."""
         for number, cells in self.table.rows():
+            self.rows += 1
             try:
-                yield self._record(number, cells)
+                yield from self._records(number, cells)
             except Faults as faults:
                 for problem in faults.problems:
                     problems.add(replace(problem, row=number, file=file))
@@ -122,14 +123,28 @@ class RecordReader:
                 "import into a study that has each version."
             )
 
-    def _record(self, number: int, cells: Sequence[Any]) -> Record:
+    def _records(self, number: int, cells: Sequence[Any]) -> list[Record]:
         if len(cells) != self.width:
             self._check_width(cells)
         texts = _clean(self.texts, cells)
         attributes = _clean(self.attributes, cells)
+        if self.plan.model_columns:
+            return list(self._by_model(number, cells, texts, attributes))
         item = _given_id(self.item, cells) if self.item else self._made_id(texts, attributes)
         ratings = self._ratings(number, cells) if self.has_scores else []
-        return Record(number, item, texts, attributes, ratings)
+        return [Record(number, item, texts, attributes, ratings)]
+
+    def _by_model(
+        self, number: int, cells: Sequence[Any], texts: dict[str, Any], attributes: dict[str, str]
+    ) -> Iterator[Record]:
+        for column in self.plan.model_columns:
+            if response := _clean([(column, "response", read.as_text)], cells):
+                own = texts | response, attributes | {MODEL: column.header}
+                item = f"{_given_id(self.item, cells)}-{column.header}" if self.item else self._made_id(*own)
+                try:
+                    yield Record(number, read.as_name(item), *own, [])
+                except CellError as error:
+                    raise Faults(fault(column, item, error)) from None
 
     def _check_width(self, cells: Sequence[Any]) -> None:
         """A separator too many or too few moves every later score into the wrong column."""

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from annotate.formats.layouts.columns import Plan
 from annotate.formats.layouts.options import ROW_PER_SCORE
+from annotate.formats.layouts.plan import Plan
 from annotate.formats.layouts.records import Rating
 from annotate.formats.reading import limits
 from annotate.formats.reading.problems import Problem, excerpt, quote

@@ -7,7 +7,8 @@ from annotate.domain.errors import Invalid
 from annotate.domain.rubric_versions import save_rubric
 from annotate.domain.studies import create_study
 from annotate.management.base import DissensusCommand
-from annotate.rubrics import DEFAULT_RUBRIC, Rubric, RubricError, builtin_names, builtin_rubric, parse_rubric
+from annotate.rubrics import DEFAULT_RUBRIC, Rubric, RubricError, builtin_names, builtin_rubric
+from annotate.rubrics.files import read_rubric
 
 
 class Command(DissensusCommand):
@@ -38,8 +39,7 @@ def _load(name: str) -> Rubric:
     if not Path(name).is_file():
         raise Invalid(f"“{name}” is neither a file nor a built-in rubric ({', '.join(builtin_names())}).")
     try:
-        return parse_rubric(Path(name).read_text(encoding="utf-8-sig"))
-    except UnicodeDecodeError:
-        raise Invalid(f"{name} is not UTF-8 text. Save it as UTF-8.") from None
+        with Path(name).open("rb") as file:
+            return read_rubric(file)
     except RubricError as error:
         raise Invalid(f"{name}: {error}") from None

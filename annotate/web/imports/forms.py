@@ -7,7 +7,7 @@ from typing import Any
 from django import forms
 
 from annotate.formats.layouts import LAYOUTS, ImportOptions, Problem
-from annotate.formats.layouts.columns import Column
+from annotate.formats.layouts.plan import Column
 from annotate.formats.reading import limits
 from annotate.rubrics import Rubric
 

@@ -4,8 +4,8 @@ from typing import Any
 
 from django import forms
 
-from annotate.rubrics import Rubric, RubricError, parse_rubric
-from annotate.rubrics.files import MAX_CHARACTERS
+from annotate.rubrics import Rubric, RubricError
+from annotate.rubrics.files import read_rubric
 
 
 class RubricFileField(forms.FileField):
@@ -15,13 +15,7 @@ class RubricFileField(forms.FileField):
     def clean(self, data: Any, initial: Any = None) -> Rubric | None:
         if not (upload := super().clean(data, initial)):
             return None
-        if upload.size > 4 * MAX_CHARACTERS:
-            raise forms.ValidationError(f"A rubric can be at most {MAX_CHARACTERS:,} characters long.")
         try:
-            return parse_rubric(upload.read().decode("utf-8-sig"))
-        except UnicodeDecodeError:
-            raise forms.ValidationError(
-                "This is not UTF-8 text. Save the rubric as a UTF-8 TOML file."
-            ) from None
+            return read_rubric(upload)
         except RubricError as error:
             raise forms.ValidationError(str(error)) from None

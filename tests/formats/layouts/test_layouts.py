@@ -186,7 +186,14 @@ def test_the_order_of_day_and_month_is_never_guessed():
 
 
 @pytest.mark.parametrize(
-    "header", ["Question,Answer", "User message,Chatbot reply", "prompt,completion", "Input,AI Response"]
+    "header",
+    [
+        "Question,Answer",
+        "User message,Chatbot reply",
+        "prompt,completion",
+        "Input,GPT-4 Response",
+        "Patient message,Response from Claude",
+    ],
 )
 def test_a_clinicians_sheet_needs_no_option(header):
     rows = [
@@ -235,3 +242,14 @@ def test_a_rubrics_only_factor_need_not_be_named():
     found = answers("item,A,B\n1,1,2\n", rubric=rubric, layout="column-per-rater")
     assert found == {("1", "A", 1): {"harm": 1}, ("1", "B", 1): {"harm": 2}}
     assert answers("item,A,B\n1,1,2\n", layout="wide", factor="harm") == found
+
+
+def test_a_column_of_responses_for_each_model():
+    chosen = {"columns": {"One": "response", "Two": "response"}}
+    assert items("id,Question,One,Two,risk\n1,p,a,b,low\n2,q,,c,high\n", **chosen) == {
+        "1-One": {"prompt": "p", "response": "a", "risk": "low", "model": "One"},
+        "1-Two": {"prompt": "p", "response": "b", "risk": "low", "model": "Two"},
+        "2-Two": {"prompt": "q", "response": "c", "risk": "high", "model": "Two"},
+    }
+    assert [item["model"] for item in items("Question,One,Two\np,a,a\n", **chosen).values()] == ["One", "Two"]
+    assert "both give “response”" in refusal("id,One,Two,rater,harm\n1,a,b,A,3\n", **chosen)

@@ -69,6 +69,7 @@ def test_from_the_operators_link_to_a_first_rating(installation, new_page):
         press(page, "Make invitation links")
         expect(page.get_by_text("joins as reviewer, so")).to_be_visible()
         page.goto(page.get_by_label("reviewer@example.org", exact=True).input_value())
+        expect(page.get_by_text("You made this link for reviewer@example.org")).to_be_visible()
         check_screen(page, "join-signed-in")
         page.goto(link.split("join/")[0] + "studies/pilot/")
         expect(page.get_by_text("0 joined, 3 yet to accept.")).to_be_visible()
