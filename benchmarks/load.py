@@ -37,6 +37,7 @@ def start_servers(running: ExitStack, folder: Path, endpoint: str, embedded: boo
         "DISSENSUS_SECRET_KEY": secrets.token_hex(32),
         "DISSENSUS_ENDPOINT_LOCAL_URL": endpoint,
         "DISSENSUS_ENDPOINT_LOCAL_MODELS": "small",
+        "OPENBLAS_NUM_THREADS": "1",  # as in the workers: it decides the last digits of a sum
     }
     if not embedded:
         services["postgres"] = running.enter_context(private_postgresql())

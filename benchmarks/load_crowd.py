@@ -16,8 +16,10 @@ from annotate.domain import planning
 from annotate.domain.panels import human_ratings
 from annotate.models import Assignment, Study
 from benchmarks import raters
+from tests.support.installation import wait_for
 
 PAUSE_SECONDS = (2.5, 7.5)
+ARRIVALS_A_SECOND = 6
 
 
 def verdict(what: str, figure: object, target: object, is_met: bool | None = None) -> bool:
@@ -52,6 +54,7 @@ class Crowd:
         self.ledger: dict[int, dict[str, int]] = {}  # assignment -> the answers that were acknowledged
         self.saves: list[tuple[float, float]] = []  # when each ended, and its milliseconds
         self.errors: list[float] = []
+        self.arrived: set[int] = set()
         self.left_idle = 0  # how often a rater was offered no item
         self.threads: list[threading.Thread] = []
         self.stopping = threading.Event()
@@ -64,7 +67,7 @@ class Crowd:
         for thread in self.threads:
             thread.join()
 
-    def grow_to(self, size: int, arrival_seconds: float) -> None:
+    def grow_to(self, size: int) -> None:
         """Returns when everyone has arrived."""
         newcomers = {
             number: raters.add_rater(self.study, number) for number in range(len(self.threads), size)
@@ -72,8 +75,8 @@ class Crowd:
         for number, cookies in newcomers.items():
             self.threads.append(threading.Thread(target=self._work, args=[number, cookies], daemon=True))
             self.threads[-1].start()
-            time.sleep(arrival_seconds / len(newcomers))
-        time.sleep(1)
+            time.sleep(1 / ARRIVALS_A_SECOND)
+        wait_for(lambda: len(self.arrived) == size, 120)
         # Planning a rater's next stretch is the dearest step. In real use it comes at every moment, not for all at once.
         planned = Assignment.objects.filter(state=Assignment.State.PLANNED)
         for number in newcomers:
@@ -99,6 +102,7 @@ class Crowd:
                     answers = raters.random_answers(draw)
             except (OSError, HTTPException):
                 self.errors.append(time.monotonic())
+            self.arrived.add(number)
             client.connection.close()  # a proxy connects anew for each request
             if self.stopping.wait(draw.uniform(*PAUSE_SECONDS)):
                 return

@@ -34,7 +34,7 @@ def run(services: dict[str, Service], models: ModelServer, size: int, seconds: i
     models.respond = _slow_reply
     admin, met = Admin(services["web"].url, open_items=40 * size), []
     with Crowd(admin.study, services["web"].url) as crowd:
-        crowd.grow_to(size, arrival_seconds=3)
+        crowd.grow_to(size)
         for fault, names, rating_goes_on in FAULTS:
             print(f"\n{fault}, with these in flight: {', '.join(_jobs_in_flight(admin))}")
             with (_frozen if "frozen" in fault else _killed)([services[name] for name in names]):

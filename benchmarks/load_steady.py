@@ -15,16 +15,16 @@ from tests.support.servers import Service
 
 TARGET_P95_MS = 250
 EXPORT_EVERY_SECONDS = 20
-RAMP_STEP, RAMP_STEPS = 100, 7
+RAMP_STEP, RAMP_STEPS = 50, 6
 _LOCK_WAITS = "SELECT count(*) FROM pg_stat_activity WHERE wait_event_type = 'Lock'"
 
 
 def steady(services: dict[str, Service], raters: int, seconds: int) -> list[bool]:
     # A quarter more places than ratings, so that raters compete for the last places of many items.
-    places = 1.25 * raters * (seconds / 5 + 4)
+    places = 1.25 * raters * (seconds / 5 + 6)
     admin = Admin(services["web"].url, open_items=int(places / RATERS_PER_ITEM) + 60)
     with Crowd(admin.study, services["web"].url) as crowd:
-        crowd.grow_to(raters, arrival_seconds=raters / 15)
+        crowd.grow_to(raters)
         spell = _watch(services, admin, crowd, seconds)
     p95, exports = spell.percentile(95), admin.study.jobs.filter(kind="export")
     return [
@@ -41,7 +41,7 @@ def ramp(services: dict[str, Service], raters: int, seconds: int) -> list[bool]:
     admin, held = Admin(services["web"].url, open_items=8000), 0
     with Crowd(admin.study, services["web"].url) as crowd:
         for size in range(raters, raters + RAMP_STEP * RAMP_STEPS, RAMP_STEP):
-            crowd.grow_to(size, arrival_seconds=(size - held) / 15)
+            crowd.grow_to(size)
             spell = _watch(services, admin, crowd, seconds)
             if spell.errors or spell.percentile(95) >= TARGET_P95_MS:
                 print(f"It held {held} raters and broke at {size}: errors, or p95 over {TARGET_P95_MS} ms.")

@@ -130,6 +130,9 @@ def _rating_arrays(ratings: QuerySet[Rating], rubric: Rubric) -> tuple[Ints, Int
         by_factor = [encode(factor, [each.get(factor.key) for each in answers]) for factor in rubric.factors]
         codes.append(np.array(by_factor, dtype=np.int64).T)
     rows = np.concatenate(columns, axis=1)
+    rows = rows[
+        :, np.lexsort(rows[1::-1])
+    ]  # the database's own order varies, and a sum's last digits with it
     return rows[:5].T, np.concatenate(codes)[rows[5]]
 
 
