@@ -22,6 +22,8 @@ FILES = {
     "predictions.csv": "item,harm_severity\n1,5\n2,4\n",
     "labels.csv": "item,gold,roberta\n1,positive,negative\n",
     "tweets.toml": SENTIMENT,
+    "pilot-rubric-1.toml": SENTIMENT,
+    "pilot-rubric-2.toml": SENTIMENT.replace("negative", "other"),
 }
 
 

@@ -165,7 +165,8 @@ class RecordReader:
         """In a list of items, two models may give one reply word for word. The second gets “-2”."""
         if not texts:
             raise Faults(Problem("The row has no text to make an id from."))
-        made = hashlib.sha256(json.dumps(texts, sort_keys=True).encode()).hexdigest()[:12]
+        spelt = json.dumps(texts, sort_keys=True).replace(r"\r\n", r"\n")  # saving can change line ends
+        made = hashlib.sha256(spelt.encode()).hexdigest()[:12]
         if self.has_scores:
             return made
         twins = self.twins.setdefault(made, {})

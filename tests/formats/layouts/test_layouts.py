@@ -253,3 +253,7 @@ def test_a_column_of_responses_for_each_model():
     }
     assert [item["model"] for item in items("Question,One,Two\np,a,a\n", **chosen).values()] == ["One", "Two"]
     assert "both give “response”" in refusal("id,One,Two,rater,harm\n1,a,b,A,3\n", **chosen)
+
+
+def test_a_made_id_survives_other_line_ends():
+    assert items('text\r\n"one\r\ntwo"\r\n').keys() == items('text\n"one\ntwo"\n').keys()
