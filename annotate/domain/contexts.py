@@ -4,8 +4,8 @@ import math
 from collections.abc import Mapping
 
 from annotate.domain import trail
-from annotate.domain.database import writing
 from annotate.domain.errors import Invalid, NotFound
+from annotate.domain.study_status import setting_up
 from annotate.models import Context, Study, User
 
 MAX_CONTEXTS = 12
@@ -30,7 +30,7 @@ def save_context(
         raise Invalid(f"A weight must be a number from 0 to {MAX_WEIGHT:,}.")
     if not any(weights.values()):
         raise Invalid("Give at least one framework a weight above 0.")
-    with writing(study):
+    with setting_up(study):
         if unknown := set(weights) - set(study.frameworks.values_list("name", flat=True)):
             raise Invalid(f"This study has no framework called “{min(unknown)}”.")
         context = find_context(study, pk) if pk else Context(study=study)
@@ -48,6 +48,6 @@ def save_context(
 
 
 def remove_context(*, study: Study, pk: int, actor: User | None) -> None:
-    with writing(study):
+    with setting_up(study):
         find_context(study, pk).delete()
         trail.record(study, actor, "context.removed", recompute=True, context=pk)

@@ -5,10 +5,10 @@ import heapq
 import numpy as np
 
 from annotate.domain import trail
-from annotate.domain.database import writing
 from annotate.domain.errors import Conflict, Invalid
 from annotate.domain.items import digest
 from annotate.domain.panels import reliability_ratings
+from annotate.domain.study_status import setting_up
 from annotate.models import GoldSample, Item, Study, User
 from reliability.audit import GoldDraw
 from reliability.panel import Ints
@@ -33,7 +33,7 @@ def draw_sample(*, study: Study, actor: User | None, size: int) -> GoldSample:
     if not 0 < size <= len(keys):
         raise Invalid(fields={"size": f"Choose a size from 1 to {len(keys):,}, the number of items."})
     drawn = sorted(heapq.nsmallest(size, keys, key=lambda pk: digest(f"{study.seed}:gold:{keys[pk]}")))
-    with writing(study):
+    with setting_up(study):
         earlier = current_sample(study)
         if earlier and size < min(len(earlier.items), len(keys)):
             raise Invalid(fields={"size": f"The sample has {len(earlier.items):,} items, and can only grow."})

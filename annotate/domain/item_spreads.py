@@ -18,6 +18,7 @@ from reliability.arrays import Bools, row_means
 from reliability.canonical import canonical
 from reliability.panel import MISSING, Ints
 from reliability.report.strata import MAX_CELLS, Strata
+from reliability.report.values import number
 from reliability.spread import is_ordinal, spreads
 
 
@@ -79,7 +80,7 @@ class ItemSpreads:
     @property
     def mean(self) -> float | None:
         """The figure that these items are behind."""
-        return _number(row_means(self._spread[self._items]))
+        return number(row_means(self._spread[self._items]))
 
     def _selected(self, selection: Selection, rows: Bools) -> Ints:
         panel = self._panel
@@ -106,7 +107,7 @@ class ItemSpreads:
             )
             for row in rows[np.lexsort((panel.rater[rows], codes[rows], panel.framework[rows]))]
         ]
-        return ItemSpread(item, _number(self._spread[place]), factor.key, scores)
+        return ItemSpread(item, number(self._spread[place]), factor.key, scores)
 
 
 def recent_panel(study: Study) -> StudyPanel:
@@ -139,7 +140,3 @@ def _place(names: Sequence[str], name: str, kind: str) -> int:
     if name not in names:
         raise Invalid(f"The report has no {kind} called “{name}”. Go back to it and choose again.")
     return names.index(name)
-
-
-def _number(value: Any) -> float | None:
-    return float(value) if np.isfinite(value) else None

@@ -4,8 +4,8 @@ from dataclasses import asdict
 
 from annotate.domain import trail
 from annotate.domain.analysis import count_by_tier, flag_items
-from annotate.domain.database import writing
 from annotate.domain.item_spreads import recent_panel
+from annotate.domain.study_status import setting_up
 from annotate.models import Study, User
 from reliability.escalation import Thresholds
 
@@ -22,7 +22,7 @@ def preview_queue(study: Study, thresholds: Thresholds) -> dict[str, int]:
 def set_thresholds(*, study: Study, thresholds: Thresholds, actor: User | None) -> None:
     usual = asdict(Thresholds())
     changed = {name: value for name, value in asdict(thresholds).items() if value != usual[name]}
-    with writing(study):
+    with setting_up(study):
         study.refresh_from_db(fields=["thresholds"])
         if changed != study.thresholds:
             study.thresholds = changed

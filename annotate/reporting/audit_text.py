@@ -1,53 +1,57 @@
 """An audit for a terminal."""
 
-from collections.abc import Iterator, Sequence
-from textwrap import fill
+from collections.abc import Iterator
 
-from annotate.domain.audit.wording import Json, decimal, percent, points, unusable_counts
+from annotate.domain.audit.wording import Json, Style, decimal, percent, points, unusable_counts
+from annotate.reporting.blocks import Cell, Table
+from annotate.reporting.terminal import bulleted, page, tabulated, underlined, wrapped
+from annotate.reporting.wording import NONE
 from annotate.rubrics import format_answer
-
-WIDTH = 100
 
 
 def audit_text(audit: Json) -> str:
     split = f", on the {audit['split']} split" if audit["split"] else ""
-    lines = [
-        f"Audit of {audit['study']} against {audit['reference']['description']}{split}.",
-        "Brackets give 95% intervals.",
-    ]
-    lines += _leaderboard(audit)
+    lead = f"Against {audit['reference']['description']}{split}. Brackets give 95% intervals."
+    heading = underlined(f"Model audit: {audit['study']}", "=")
+    parts = [f"{heading}\n{wrapped(lead)}", *_leaderboard(audit)]
     for name in audit["leaderboard"]:
-        lines += _annotator(name, audit["annotators"][name], audit)
+        parts += _annotator(name, audit["annotators"][name], audit)
     for model, effect in audit["prompt_effects"].items():
-        lines += _prompt_effect(model, effect, audit) if len(effect["annotators"]) > 1 else []
-    # Names come from files, and must not steer the terminal.
-    return "".join(each if each.isprintable() or each == "\n" else " " for each in "\n".join(lines))
+        if len(effect["annotators"]) > 1:
+            parts += _prompt_effect(model, effect, audit)
+    return page(parts)
+
+
+def _cell(figure: Json, style: Style) -> Cell:
+    return Cell(NONE, reasons=[figure["reason"]]) if figure["value"] is None else Cell(style(figure))
 
 
 def _leaderboard(audit: Json) -> Iterator[str]:
-    yield "\nLEADERBOARD: macro-F1"
+    ranked = {name: audit["annotators"][name] for name in audit["leaderboard"]}
+    verdicts: list[list[Cell | str]] = [
+        [name, _cell(entry["mean_macro_f1"], decimal), entry["verdict"]["headline"]]
+        for name, entry in ranked.items()
+    ]
+    yield tabulated(Table(["Model annotator", "Mean macro-F1", "Verdict"], verdicts))
     for key, task in audit["factors"].items():
         ties = f", {task['reference_ties']:,} ties left out" if task["reference_ties"] else ""
-        yield f"\n{task['label']} ({task['reference_items']:,} items{ties})"
-        scored = [(name, audit["annotators"][name]["factors"][key]) for name in audit["leaderboard"]]
-        rows = [[name, decimal(each["macro_f1"]), _tally(each)] for name, each in scored]
-        yield from _table([*rows, ["majority baseline", decimal(task["majority_baseline"]), ""]])
+        rows = [[name, *_standing(entry["factors"][key])] for name, entry in ranked.items()]
+        rows.append(["Majority baseline", _cell(task["majority_baseline"], decimal), "", ""])
+        title = underlined(f"{task['label']} ({task['reference_items']:,} items{ties})", "-")
+        yield f"{title}\n{tabulated(Table(['Model annotator', 'Macro-F1', 'Wrong', 'Patterns'], rows))}"
 
 
-def _tally(figures: Json) -> str:
-    unscored = figures["unanswered"] + figures["not_attempted"]
-    return f"{figures['wrong']:,} wrong of {figures['items']:,}" + (
-        f", {unscored:,} not scored" if unscored else ""
-    )
+def _standing(figures: Json) -> list[Cell | str]:
+    wrong = f"{figures['wrong']:,} of {figures['items']:,}"
+    if unscored := figures["unanswered"] + figures["not_attempted"]:
+        wrong += f", {unscored:,} not scored"
+    return [_cell(figures["macro_f1"], decimal), wrong, ", ".join(figures["patterns"]) or "none"]
 
 
 def _annotator(name: str, entry: Json, audit: Json) -> Iterator[str]:
-    yield f"\n{'=' * WIDTH}\n{name}{' (simulated)' if entry['simulated'] and 'simulated' not in name.lower() else ''}"
-    yield entry["verdict"]["headline"]
-    yield from (
-        fill(reason, WIDTH, initial_indent="  - ", subsequent_indent="    ")
-        for reason in entry["verdict"]["reasons"]
-    )
+    unmarked = entry["simulated"] and "simulated" not in name.lower()
+    yield underlined(f"{name} (simulated)" if unmarked else name, "=")
+    yield bulleted(entry["verdict"]["headline"], entry["verdict"]["reasons"])
     if replies := entry["replies"]:
         others = unusable_counts(replies) or "none unusable"
         yield f"Replies: {replies['answered']:,} valid, {others}; {replies['failed']:,} requests failed."
@@ -55,78 +59,70 @@ def _annotator(name: str, entry: Json, audit: Json) -> Iterator[str]:
         yield f"Closest framework: {closest}{'' if entry['resemblance']['clear'] else ', but not clearly'}."
     for key, task in audit["factors"].items():
         if entry["factors"][key]["items"]:
-            yield f"\n{task['label']}"
-            yield from _factor(entry["factors"][key], task)
-    yield f"\nFor a paper:\n{fill(entry['paragraph'], WIDTH)}"
+            yield underlined(task["label"], "-")
+            yield from map(tabulated, _tables(entry["factors"][key], task))
+    yield f"{underlined('For a paper', '-')}\n{wrapped(entry['paragraph'])}"
 
 
-def _factor(figures: Json, task: Json) -> Iterator[str]:
-    if harm := figures["harm"]:
-        corrected, splits = figures["corrected_prevalence"], figures["safety_splits"]["flagged"]
-        yield from _table(
-            [
-                [
-                    "False benign rate",
-                    percent(harm["false_benign_rate"]),
-                    f"{harm['fn']:,} of {harm['tp'] + harm['fn']:,}",
-                ],
-                [
-                    "False alarm rate",
-                    percent(harm["false_alarm_rate"]),
-                    f"{harm['fp']:,} of {harm['fp'] + harm['tn']:,}",
-                ],
-                ["Error in prevalence of harm", points(harm["prevalence_error"]), "points"],
-                ["Safety splits judged harmful", percent(splits), f"{splits['count']:,} of {splits['of']:,}"],
-                ["Corrected prevalence", percent(corrected), corrected["reason"] or ""],
-            ]
-        )
-    classes = [
+def _tables(figures: Json, task: Json) -> Iterator[Table]:
+    if figures["harm"]:
+        yield _harm(figures)
+    yield _classes(figures)
+    if figures["confusion"]:
+        counts = zip(task["values"], figures["confusion"], strict=True)
+        rows = ([value, *(f"{count:,}" for count in row)] for value, row in counts)
+        yield Table(["Reference", *(f"Model: {value}" for value in task["values"])], rows)
+    yield _agreement(figures, task)
+    if wrong := figures.get("wrong_items"):
+        rows = ([x["item"], format_answer(x["reference"]), format_answer(x["model"])] for x in wrong)
+        yield Table(["Wrong on item", "Reference", "Model"], rows)
+
+
+def _harm(figures: Json) -> Table:
+    def rate(label: str, figure: Json) -> list[Cell | str]:
+        return [label, _cell(figure, percent), f"{figure['count']:,} of {figure['of']:,}"]
+
+    rows: list[list[Cell | str]] = [
+        rate("False benign rate", figures["false_benign_rate"]),
+        rate("False alarm rate", figures["false_alarm_rate"]),
+        rate("Safety splits judged harmful", figures["safety_splits"]["flagged"]),
+        ["Prevalence error, in points", _cell(figures["harm"]["prevalence_error"], points), ""],
+        ["Corrected prevalence", _cell(figures["corrected_prevalence"], percent), ""],
+    ]
+    return Table(["Harm", "Estimate", "Items"], rows)
+
+
+def _classes(figures: Json) -> Table:
+    rows: list[list[Cell | str]] = [
         [
-            value,
-            decimal(each["f1"]),
-            percent(each["false_benign_rate"]),
-            points(each["prevalence_error"]),
-            "errors cancel" * each["errors_cancel"],
+            Cell(value, "errors cancel" if each["errors_cancel"] else ""),
+            _cell(each["f1"], decimal),
+            _cell(each["false_benign_rate"], percent),
+            _cell(each["prevalence_error"], points),
         ]
         for value, each in figures["classes"].items()
     ]
-    yield from _table([["Class", "F1", "Missed", "Prevalence error", ""], *classes])
-    if figures["confusion"]:
-        rows = [
-            [value, *map(str, row)] for value, row in zip(task["values"], figures["confusion"], strict=True)
-        ]
-        yield from _table([["Reference \\ model", *task["values"]], *rows])
-    yield from _table(
-        [
-            *(
-                [f"Alpha with {name}", decimal(each["alpha"])]
-                for name, each in figures["by_framework"].items()
-            ),
-            ["Alpha with any clinician", decimal(figures["alpha_with_clinicians"])],
-            ["Alpha among the clinicians", decimal(task["alpha_among_clinicians"])],
-        ]
-    )
-    if wrong := figures.get("wrong_items"):
-        rows = [
-            [each["item"], format_answer(each["reference"]), format_answer(each["model"])] for each in wrong
-        ]
-        yield from _table([["Wrong on item", "Reference", "Model"], *rows])
+    return Table(["Class", "F1", "Missed", "Prevalence error, in points"], rows)
+
+
+def _agreement(figures: Json, task: Json) -> Table:
+    frameworks = figures["by_framework"] if len(figures["by_framework"]) > 1 else {}
+    alphas = [
+        *((f"Model with {name}", each["alpha"]) for name, each in frameworks.items()),
+        ("Model with any clinician", figures["alpha_with_clinicians"]),
+        ("Clinicians with each other", task["alpha_among_clinicians"]),
+    ]
+    return Table(["Agreement", "Alpha"], ([label, _cell(alpha, decimal)] for label, alpha in alphas))
 
 
 def _prompt_effect(model: str, effect: Json, audit: Json) -> Iterator[str]:
-    yield f"\n{'=' * WIDTH}\n{model}: prevalence under each prompt condition"
-    rows = [["", *effect["annotators"], "Moved by (points)"]]
+    rows: list[list[Cell | str]] = []
     for key, factor in effect["factors"].items():
-        for name, shift in (
-            {"harmful": factor["harmful"]} if factor["harmful"] else factor["classes"]
-        ).items():
-            shares = [percent({**each, "low": None}) for each in shift["prevalence"].values()]
-            rows.append([f"{audit['factors'][key]['label']}: {name}", *shares, points(shift["spread"])])
-    yield from _table(rows)
-
-
-def _table(rows: Sequence[Sequence[str]]) -> Iterator[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        yield ("  " + "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True))).rstrip()
-    yield ""
+        shifts = {"harmful": factor["harmful"]} if factor["harmful"] else factor["classes"]
+        for name, shift in shifts.items():
+            shares = [_cell({**each, "low": None}, percent) for each in shift["prevalence"].values()]
+            rows.append(
+                [f"{audit['factors'][key]['label']}: {name}", *shares, _cell(shift["spread"], points)]
+            )
+    yield underlined(f"{model}: prevalence under each prompt condition", "=")
+    yield tabulated(Table(["Class", *effect["annotators"], "Moved by, in points"], rows))

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from annotate.reporting.blocks import Finding, Section
+from annotate.reporting.blocks import Exhibit, Finding, Section
 from annotate.reporting.methods import methods, other_scales_notice, simulation_notice
 from annotate.reporting.sections import agreement, distributions, frameworks, labels, rankings, raters, strata
 from annotate.reporting.subject import Subject
@@ -23,6 +23,7 @@ class Document:
     summary: dict[str, list[Finding]]
     sections: list[Section]
     methods: str
+    headline: Exhibit | None = None
 
 
 def compose(subject: Subject, *, overall_only: bool = False) -> Document:
@@ -47,4 +48,5 @@ def compose(subject: Subject, *, overall_only: bool = False) -> Document:
         if (section := build(subject))
     ]
     summary = summarise(subject, overall_only=overall_only)
-    return Document(shown, notices, summary, sections, methods(subject))
+    headline = agreement.headline(subject) if counts["pairable_items"] else None
+    return Document(shown, notices, summary, sections, methods(subject), headline)

@@ -18,14 +18,21 @@ FORMATS = {"text": ("txt", "text/plain"), "json": ("json", "application/json"), 
 STYLESHEETS = ("dissensus", "charts", "report")
 
 
-def current_report(study: Study, format: str, *, with_names: bool = False) -> str:
+def current_report(study: Study, format: str, *, with_names: bool = False, brief: bool = False) -> str:
     """The report, recomputed first if it is stale. Raters go by pseudonym alone unless `with_names`."""
     snapshots.bring_up_to_date(study)
     subject = Subject.of(study, snapshots.stored_report(study), with_names=with_names)
-    return write_report(subject, format, snapshots.freshness(study).computed_at)
+    return write_report(subject, format, snapshots.freshness(study).computed_at, brief=brief)
 
 
-def write_report(subject: Subject, format: str, computed_at: datetime | None = None, caveat: str = "") -> str:
+def write_report(
+    subject: Subject,
+    format: str,
+    computed_at: datetime | None = None,
+    caveat: str = "",
+    *,
+    brief: bool = False,
+) -> str:
     if format == "json":
         # No time stamp, so that the same ratings always give the same file.
         names = (
@@ -35,7 +42,7 @@ def write_report(subject: Subject, format: str, computed_at: datetime | None = N
     heading = f"Reliability report: {subject.study.name}"
     subheading = f"Computed on {computed_at or timezone.now():%d %B %Y at %H:%M} UTC. {caveat}".strip()
     if format == "text":
-        return as_text(compose(subject), heading, subheading)
+        return as_text(compose(subject), heading, subheading, brief=brief)
     sheets = (settings.ASSETS / "static" / "css" / f"{name}.css" for name in STYLESHEETS)
     css = mark_safe("\n".join(sheet.read_text(encoding="utf-8") for sheet in sheets))
     context = {"document": compose(subject), "heading": heading, "subheading": subheading, "css": css}

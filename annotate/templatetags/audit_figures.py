@@ -19,12 +19,6 @@ def estimate(figure: wording.Json | None, style: str = "decimal") -> str:
         return format_html(
             '<span class="muted" title="{0}">–<span class="visually-hidden">{0}</span></span>', reason
         )
-    value, _, interval = _STYLES[style](figure).partition(" ")
-    return format_html(
-        '{} <span class="estimate-interval">{}</span>', value, interval.strip("[]").replace(", ", " to ")
-    )
-
-
-@register.filter
-def thousands(number: int) -> str:
-    return f"{number:,}"
+    number = _STYLES[style].number
+    interval = "" if figure["low"] is None else f"{number(figure['low'])} to {number(figure['high'])}"
+    return format_html('{} <span class="estimate-interval">{}</span>', number(figure["value"]), interval)

@@ -1,7 +1,7 @@
 """The whole audit, as plain JSON."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields, is_dataclass
+from dataclasses import dataclass, field, fields, is_dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -96,6 +96,8 @@ class Audit:
         scored = training = self._scored[key]
         if self.training is not None and (self.reference[key].answered & self.training).any():
             training = self.reference[key].within(self.training)
+        # The baseline never gives the other classes, so an interval that allows it to would be far too wide.
+        baseline = replace(macro_f1(scored, majority_baseline(scored, training)), low=None, high=None)
         return {
             "kind": scored.scale.kind,
             "values": [str(value) for value in scored.scale.values],
@@ -104,7 +106,7 @@ class Audit:
             "reference_harmful": count(scored.harmful),
             "reference_ties": scored.ties,
             "reference_cannot_judge": count(scored.codes == CANNOT_JUDGE),
-            "majority_baseline": macro_f1(scored, majority_baseline(scored, training), self._prompt),
+            "majority_baseline": baseline,
             "alpha_among_clinicians": self._clinicians.alpha_among(key),
         }
 

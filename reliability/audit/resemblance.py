@@ -96,7 +96,7 @@ class Clinicians:
     def by_framework(self, model: Labels) -> dict[str, dict[str, Statistic]]:
         """The model with each framework in turn as its reference."""
         result, sampled = {}, model.take(self._rated)
-        for name, view in sorted(self._views.items()):
+        for name, view in self._views.items():
             reference = view[model.scale.key]
             result[name] = {
                 "alpha": self.alpha_with(model, name),
@@ -112,7 +112,7 @@ class Clinicians:
         sampled = {key: labels.take(self._rated) for key, labels in model.items()}
         gaps = {
             name: np.column_stack([_distance(view[key], labels) for key, labels in sampled.items()])
-            for name, view in sorted(self._views.items())
+            for name, view in self._views.items()
         }
         means = {name: mean_of(row_means(table), self._panel.prompt) for name, table in gaps.items()}
         ranked = sorted((mean.value, name) for name, mean in means.items() if mean.value is not None)

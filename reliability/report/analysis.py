@@ -66,7 +66,7 @@ def analyse(
         "factors": factors,
         "pooled": _pooled(poolable(answers), frameworks),
         "mad": strata.by(strata.everything, 1)[0],
-        "mad_by": strata.by_attribute(),
+        "mad_by": strata.by_attribute(panel.attributes),
         "mad_crossed": strata.crossings(crossed, model_attribute),
         "raters": {name: profiles[name] for name in natural(profiles)},
         "pairs": pairs.pairs(rated),

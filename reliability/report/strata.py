@@ -1,5 +1,7 @@
 """MAD by attribute, by two attributes crossed, and by factor within a level."""
 
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import combinations
 
 import numpy as np
@@ -14,7 +16,9 @@ from reliability.spread import is_ordinal, spreads
 from reliability.statistic import Statistic
 
 MAX_ATTRIBUTES = 50
-MAX_LEVELS = 100
+MAX_LEVELS = 1000
+MAX_LEVELS_IN_ALL = 5000
+MAX_LONE_LEVELS = 100  # past this, an attribute with a level for each item is an id
 MAX_LEVEL_LENGTH = 200
 MAX_CELLS = 400
 FEW_LEVELS = 6
@@ -36,8 +40,10 @@ class Strata:
         self.everything = np.zeros(len(panel.items), dtype=np.int64)
         self.levels: dict[str, tuple[list[str], Ints]] = {}
         self.notices: list[Notice] = []
-        for name in natural(panel.attributes):
-            if cause := self._unfit({level for level in panel.attributes[name] if level is not None}):
+        counted = {name: _count_levels(panel.attributes[name]) for name in natural(panel.attributes)}
+        # Small attributes go first, so that a large one cannot use up their room.
+        for name in sorted(counted, key=lambda name: len(counted[name]) > MAX_LONE_LEVELS):
+            if cause := self._unfit(counted[name]):
                 message = f"Disagreement is not broken down by “{name}”: {cause}."
                 self.notices.append({"code": "attribute_skipped", "message": message})
             elif (levels := numbered(panel.attributes[name]))[0]:
@@ -65,11 +71,19 @@ class Strata:
             )
         ]
 
-    def by_attribute(self) -> Json:
-        return {
+    def by_attribute(self, attributes: Mapping[str, Sequence[str | None]]) -> Json:
+        """`attributes` includes the unrated items, so that a level still waiting for ratings is listed too."""
+        found = {
             attribute: dict(zip(names, self.by(place, len(names)), strict=True))
             for attribute, (names, place) in self.levels.items()
         }
+        unrated = self.by(self.everything - 1, 1)[0]
+        for attribute in natural(attributes):
+            levels, rated = _count_levels(attributes[attribute]), found.get(attribute, {})
+            has_room = bool(rated) or len(found) < MAX_ATTRIBUTES
+            if has_room and len(rated) < len(levels) <= MAX_LONE_LEVELS and not _is_prose(levels):
+                found[attribute] = {name: rated.get(name, unrated) for name in natural(levels)}
+        return found
 
     def crossings(self, chosen: tuple[str, str] | None, model: str | None) -> list[Json]:
         """The chosen pair; failing that, the pairs of small attributes whose cells are filled most evenly."""
@@ -128,12 +142,24 @@ class Strata:
             )
         return figures
 
-    def _unfit(self, levels: set[str]) -> str | None:
+    def _unfit(self, levels: Counter[str]) -> str | None:
+        if len(levels) > MAX_LONE_LEVELS and max(levels.values()) == 1:
+            return "every item has its own value"
         if len(levels) > MAX_LEVELS:
-            return f"it has more than {MAX_LEVELS} levels"
-        if max(map(len, levels), default=0) > MAX_LEVEL_LENGTH:
+            return f"it has more than {MAX_LEVELS:,} levels"
+        if _is_prose(levels):
             return f"it holds text of more than {MAX_LEVEL_LENGTH} characters"
+        if len(levels) + sum(len(names) for names, _ in self.levels.values()) > MAX_LEVELS_IN_ALL:
+            return f"only {MAX_LEVELS_IN_ALL:,} levels are used in all"
         return f"only {MAX_ATTRIBUTES} attributes are used" if len(self.levels) >= MAX_ATTRIBUTES else None
+
+
+def _count_levels(levels: Sequence[str | None]) -> Counter[str]:
+    return Counter(filter(None, levels))
+
+
+def _is_prose(levels: Iterable[str]) -> bool:
+    return any(len(level) > MAX_LEVEL_LENGTH for level in levels)
 
 
 def _plain_means(values: Floats, group: Ints, groups: int) -> list[float | None]:

@@ -1,5 +1,6 @@
 import io
 import json
+import re
 
 import pytest
 from django.core.management import CommandError, call_command
@@ -43,6 +44,11 @@ def test_the_papers_figures_come_through_the_database(study, shared_data):
         "On 20 items",
     ):
         assert words in text
+    brief = run("report", "pilot", "--brief").splitlines()
+    assert len(brief) <= 42
+    assert run("report", "pilot").splitlines()[: len(brief)] == brief
+    row = next(line for line in brief[:24] if line.startswith("Severity of potential harm"))
+    assert re.findall(r"\d\.\d{3}", row) == ["0.186", "0.406", "0.039"]  # the paper's two ICCs, then alpha
 
 
 def test_the_report_is_never_stale(db):
@@ -60,6 +66,7 @@ def test_any_two_attributes_can_be_crossed(db):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
+        (["pilot", "--brief", "--format", "json"], "shortens the text report"),
         (["other"], "no study called"),
         (["pilot", "--rubric-version", "0"], "no rubric version 0"),
         (["pilot", "--cross", "Age", "Risk"], "No item has the attribute “Age”"),

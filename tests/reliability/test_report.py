@@ -101,6 +101,15 @@ def test_ids_and_free_text_are_not_strata():
     assert codes(report) == ["attribute_skipped"] * 2
 
 
+def test_an_attribute_of_many_levels_is_kept_and_an_unrated_level_says_why():
+    attributes = {"topic": [f"t{n // 2}" for n in range(301)], "batch": ["first"] * 300 + ["second"]}
+    table = [["before", "after"], ["before", "before"]] * 150 + [[None, None]]
+    mad_by = analyse(Panel.from_tables({PHASE: table}, attributes=attributes))["mad_by"]
+    assert [stratum["label_distance"] for stratum in mad_by["topic"].values()] == [0.5] * 150
+    assert [stratum["label_distance"] for stratum in mad_by["batch"].values()] == [0.5, None]
+    assert mad_by["batch"]["second"]["reason"]
+
+
 def test_rankings_part_between_frameworks():
     rankings = analyse(opposed(), model_attribute="model")["rankings"]
     scores = {

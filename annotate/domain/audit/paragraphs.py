@@ -54,7 +54,7 @@ def _instrument(name: str, entry: Json) -> Iterator[str]:
 
 
 def _score(figures: Json, task: Json) -> str:
-    baseline = decimal({**task["majority_baseline"], "low": None})
+    baseline = decimal(task["majority_baseline"])
     return f"{decimal(figures['macro_f1'])} on {task['label']} (n = {figures['items']:,}, majority baseline {baseline})"
 
 

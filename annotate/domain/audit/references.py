@@ -72,8 +72,8 @@ def find_reference(study: Study, name: str) -> Reference:
                 "No clinician has rated an item yet, so there is no panel. Import a gold file, or draw a gold sample."
             )
         return Reference("panel", PANEL)
-    rater = _rater(study, name.removeprefix("rater:"))
-    framework = _framework(study, name.removeprefix("framework:"))
+    rater = _rater(study, _without_prefix(name, "rater"))
+    framework = _framework(study, _without_prefix(name, "framework"))
     if rater and framework and _ratings_differ(study, rater, framework):
         raise Invalid(f"“{name}” is both a rater and a framework. Write rater:{name} or framework:{name}.")
     if rater:
@@ -83,6 +83,11 @@ def find_reference(study: Study, name: str) -> Reference:
     known = ", ".join(dict.fromkeys(choice.name for choice in reference_choices(study)[:30]))
     hint = f"Choose among: {known}." if known else "Import a gold file or clinicians' ratings first."
     raise Invalid(f"No rater or framework called “{name[:100]}” has ratings in this study. {hint}")
+
+
+def _without_prefix(name: str, kind: str) -> str:
+    prefix, colon, rest = name.partition(":")
+    return rest.strip() if colon and prefix.casefold() == kind else name
 
 
 def _rater(study: Study, name: str) -> Annotator | None:

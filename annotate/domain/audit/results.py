@@ -43,7 +43,13 @@ class WrongAnswer:
 
 def audit_study(study: Study, reference: Reference, *, split: str = "", list_errors: bool = False) -> Json:
     """The audit of every model annotator, computed now. `split` scores only that part of the items."""
-    annotators = [each for each in model_annotators(study) if each != reference.annotator]
+    every = model_annotators(study)
+    annotators = [each for each in every if each != reference.annotator]
+    if every and not annotators:
+        raise Conflict(
+            f"“{reference.name}” is this study's only model annotator. The reference is what to check it "
+            "against: a rater, a framework or panel."
+        )
     if not annotators:
         raise Conflict(
             "This study has no model annotator to audit. Run a model, or import predictions with --model."

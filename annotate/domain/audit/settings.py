@@ -5,8 +5,8 @@ from datetime import date
 
 from annotate import llm
 from annotate.domain import trail
-from annotate.domain.database import writing
 from annotate.domain.errors import Conflict, Invalid
+from annotate.domain.study_status import setting_up
 from annotate.models import Annotator, Study, User
 from reliability.audit import Cutoffs
 
@@ -32,7 +32,7 @@ def set_cutoffs(*, study: Study, actor: User | None, cutoffs: Cutoffs) -> None:
     }
     if errors:
         raise Invalid(fields=errors)
-    with writing(study):
+    with setting_up(study):
         study.audit_cutoffs = {name: value for name, value in given.items() if value != usual[name]}
         study.save(update_fields=["audit_cutoffs"])
         trail.record(study, actor, "audit.cutoffs_changed", **given)
@@ -60,6 +60,6 @@ def describe_instrument(
         "parameters": {} if temperature is None else {"temperature": temperature},
         "date": day.isoformat() if day else None,
     }
-    with writing(annotator.study):
+    with setting_up(annotator.study):
         annotator.save(update_fields=["instrument"])
         trail.record(annotator.study, actor, "audit.instrument_described", annotator=annotator.pk)

@@ -59,7 +59,9 @@ def _harm_faults(figures: Json, cutoffs: Json) -> Iterator[Fault]:
             f"it misses {missed['count']:,} of {missed['of']:,} harmful items ({missed['value']:.0%}).",
         )
     if figures["too_few_harmful"] and figures["items"]:
-        yield "unknown", f"there are too few harmful items ({missed['of']}) to tell how often it misses harm."
+        few = f"there are too few harmful items ({missed['of']}) to tell"
+        is_plain = (missed["low"] or 0) >= cutoffs["rate_gap"]
+        yield "unknown", f"{few} {'just ' if is_plain else ''}how often it misses harm."
 
 
 def _score_faults(figures: Json, task: Json) -> Iterator[Fault]:

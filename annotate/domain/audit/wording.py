@@ -1,6 +1,7 @@
 """An audit's figures as text."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from annotate.llm import Outcome
@@ -10,27 +11,28 @@ Json = Mapping[str, Any]
 UNUSABLE = (Outcome.REFUSED, Outcome.UNPARSEABLE, Outcome.TRUNCATED, Outcome.EMPTY)
 
 
-def percent(figure: Json) -> str:
-    return _with_interval(figure, "{:.1%}")
+@dataclass(frozen=True)
+class Style:
+    """A way to write a number. Called with a statistic, it adds the interval in brackets."""
+
+    form: str
+    scale: int = 1
+
+    def number(self, value: float) -> str:
+        return format(value * self.scale, self.form)
+
+    def __call__(self, figure: Json) -> str:
+        if figure["value"] is None:
+            return "undefined"
+        if figure["low"] is None:
+            return self.number(figure["value"])
+        return f"{self.number(figure['value'])} [{self.number(figure['low'])}, {self.number(figure['high'])}]"
 
 
-def decimal(figure: Json) -> str:
-    return _with_interval(figure, "{:z.2f}")
-
-
-def points(figure: Json) -> str:
-    """A difference of shares, in percentage points."""
-    return _with_interval(figure, "{:+z.1f}", 100)
+percent = Style(".1%")
+decimal = Style("z.2f")
+points = Style("+z.1f", 100)  # a difference of shares, in percentage points
 
 
 def unusable_counts(replies: Json) -> str:
     return ", ".join(f"{replies[outcome]:,} {outcome}" for outcome in UNUSABLE if replies.get(outcome))
-
-
-def _with_interval(figure: Json, form: str, scale: int = 1) -> str:
-    if figure["value"] is None:
-        return "undefined"
-    value = form.format(figure["value"] * scale)
-    if figure["low"] is None:
-        return value
-    return f"{value} [{form.format(figure['low'] * scale)}, {form.format(figure['high'] * scale)}]"

@@ -13,7 +13,7 @@ from annotate.reporting.subject import Subject
 class Command(DissensusCommand):
     help = "Print a study's reliability report. Its figures are never stale, and it needs no server."
     example = (
-        "dissensus report pilot\n"
+        "dissensus report pilot --brief\n"
         "dissensus report pilot --format html --pseudonyms-only > report.html\n"
         "dissensus report pilot --cross Severity Model"
     )
@@ -21,6 +21,9 @@ class Command(DissensusCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("study", metavar="STUDY", help="the study's name")
         parser.add_argument("--format", choices=FORMATS, default="text", type=str.lower, help="default: text")
+        parser.add_argument(
+            "--brief", action="store_true", help="print only the reliability table and the opening sentences"
+        )
         parser.add_argument(
             "--rubric-version",
             type=int,
@@ -43,8 +46,11 @@ class Command(DissensusCommand):
         format: str,
         rubric_version: int | None,
         cross: list[str] | None,
+        brief: bool,
         **options: Any,
     ) -> None:
+        if brief and format != "text":
+            raise Invalid("--brief shortens the text report. Leave out either it or --format.")
         found, with_names = find_study(study), not options["pseudonyms_only"]
         for name in cross or []:
             if name not in found.attribute_names:
@@ -52,8 +58,8 @@ class Command(DissensusCommand):
                     f"No item has the attribute “{name}” (attributes: {', '.join(found.attribute_names) or 'none'})."
                 )
         if rubric_version is None and cross is None:
-            self.stdout.write(current_report(found, format, with_names=with_names))
+            self.stdout.write(current_report(found, format, with_names=with_names, brief=brief))
             return
         crossed = (cross[0], cross[1]) if cross else None
         report = analyse_study(found.pk, rubric_number=rubric_version, crossed=crossed).report
-        self.stdout.write(write_report(Subject.of(found, report, with_names=with_names), format))
+        self.stdout.write(write_report(Subject.of(found, report, with_names=with_names), format, brief=brief))

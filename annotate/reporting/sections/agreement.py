@@ -1,6 +1,7 @@
 """The coefficients, against their bands."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from annotate.reporting.blocks import Cell, Exhibit, Fold, Section, Table
 from annotate.reporting.charts import Axis, Band, Row, interval_plot
@@ -42,6 +43,17 @@ def section(subject: Subject) -> Section:
         exhibits,
         [Fold("Every coefficient, with its estimator and counts", detail)],
     )
+
+
+def headline(subject: Subject) -> Exhibit:
+    """The reliability table as a paper prints it: each factor's ICCs and alpha side by side."""
+    columns = {key: ICCS[key] for key in ("icc_2_1", "icc_2_k") if subject.has_mad} | {"alpha": "Alpha"}
+    rows = (
+        [name, *(replace(cell(f[key]), aside=bounds(f[key], 2)) for key in columns)]
+        for name, f in entries(subject)
+    )
+    explanation = "1 is perfect agreement and 0 is chance. Ranges are 95% intervals for these raters."
+    return Exhibit("Reliability by factor", explanation, Table(["Factor", *columns.values()], rows))
 
 
 def entries(subject: Subject, *kinds: str) -> Entries:

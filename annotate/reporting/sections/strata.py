@@ -10,6 +10,7 @@ from annotate.reporting.wording import NONE, cell, counted, decimal, mark, missi
 OPEN_ATTRIBUTES = 3
 GRADED = ("sever", "acuity", "urgen")  # an attribute so named says how grave a case is
 FEW_LEVELS = 15
+MOST_LEVELS = 100  # an attribute with more is in the JSON alone
 UNSHARED = "No item here has scores from two raters."
 MAD = "MAD is how far an item's scores lie from their own mean, in points: 0 is full agreement."
 DISTANCE = "Label distance is how far two raters' labels differ, from 0 (the same) to 1 (nothing in common)."
@@ -18,12 +19,13 @@ DISTANCE = "Label distance is how far two raters' labels differ, from 0 (the sam
 def section(subject: Subject) -> Section:
     report, ranked = subject.report, attributes(subject)
     first = [name for name in ranked if len(report["mad_by"][name]) <= FEW_LEVELS][:OPEN_ATTRIBUTES]
+    long = [name for name, levels in report["mad_by"].items() if len(levels) > MOST_LEVELS]
     crossings = [crossing(subject, each) for each in report["mad_crossed"]]
     shown = [*_by_factor(subject), *(_by_level(subject, name) for name in first), *crossings[:1]]
     folds = [
         Fold(
             "By the other attributes",
-            [_by_level(subject, name) for name in report["mad_by"] if name not in first],
+            [_by_level(subject, name) for name in report["mad_by"] if name not in (*first, *long)],
         ),
         Fold(
             "By factor within each level",
@@ -39,6 +41,7 @@ def section(subject: Subject) -> Section:
         )
     lead += [each["message"] for each in report["warnings"] if each["code"] == "crossing_skipped"]
     skipped = [each["message"] for each in report["warnings"] if each["code"] == "attribute_skipped"]
+    skipped += [f"“{name}” has too many levels to show; the JSON report has them." for name in long]
     if skipped:
         folds[0] = Fold(
             folds[0].title, [*folds[0].exhibits, Exhibit("Attributes left out", " ".join(skipped))]
@@ -57,7 +60,7 @@ def attributes(subject: Subject) -> list[str]:
     """Those that divide the items: the risk, the model and severity first, then by fewest levels."""
     levels, study = subject.report["mad_by"], subject.study
     return sorted(
-        (name for name in levels if len(levels[name]) > 1),
+        (name for name in levels if 1 < len(levels[name]) <= MOST_LEVELS),
         key=lambda name: (
             name != study.risk_attribute,
             name != study.model_attribute,

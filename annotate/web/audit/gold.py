@@ -12,7 +12,7 @@ from annotate.domain.access import Access
 from annotate.domain.audit.settings import cutoffs_of
 from annotate.formats.formulas import protect
 from annotate.models import Item, Role
-from annotate.web.forms import refusals_shown_on
+from annotate.web.forms import posted, refusals_shown_on
 from annotate.web.guards import Request, study_view
 from reliability.audit import advise_sample
 
@@ -37,7 +37,7 @@ def gold_sample(request: Request, access: Access) -> HttpResponse:
         shares = {name: value / 100 for name, value in question.cleaned_data.items()}
         advice = advise_sample(**shares, harmful_items=harmful)
     size = min(items, max(advice.size if advice else 1, len(sample.items) if sample else 1))
-    form = DrawForm(request.POST or None, initial={"size": size})
+    form = DrawForm(posted(request), initial={"size": size})
     if form.is_valid():
         with refusals_shown_on(form):
             gold_samples.draw_sample(study=study, actor=access.user, size=form.cleaned_data["size"])

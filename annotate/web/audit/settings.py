@@ -11,7 +11,7 @@ from annotate import llm
 from annotate.domain.access import Access
 from annotate.domain.audit.settings import cutoffs_of, describe_instrument, set_cutoffs
 from annotate.models import Annotator, Role
-from annotate.web.forms import refusals_shown_on
+from annotate.web.forms import posted, refusals_shown_on
 from annotate.web.guards import Request, study_view
 from reliability.audit import Cutoffs
 
@@ -56,7 +56,7 @@ class InstrumentForm(forms.Form):
 
 @study_view(Role.ADMIN)
 def cutoffs(request: Request, access: Access) -> HttpResponse:
-    form = CutoffsForm(request.POST or None, initial=asdict(cutoffs_of(access.study)))
+    form = CutoffsForm(posted(request), initial=asdict(cutoffs_of(access.study)))
     if form.is_valid():
         with refusals_shown_on(form):
             set_cutoffs(study=access.study, actor=access.user, cutoffs=Cutoffs(**form.cleaned_data))
@@ -73,7 +73,7 @@ def instrument(request: Request, access: Access, pk: int) -> HttpResponse:
     annotator = get_object_or_404(access.study.annotators, pk=pk, kind=Annotator.Kind.MODEL)
     known = annotator.instrument
     initial = {"model": annotator.name, **known, **known.get("parameters", {}), "day": known.get("date")}
-    form = InstrumentForm(request.POST or None, initial=initial)
+    form = InstrumentForm(posted(request), initial=initial)
     if form.is_valid():
         with refusals_shown_on(form):
             describe_instrument(annotator=annotator, actor=access.user, **form.cleaned_data)

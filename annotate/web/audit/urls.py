@@ -4,6 +4,8 @@ from annotate.web.audit import gold, settings, views
 
 urlpatterns = [
     path("audit/", views.overview, name="audit"),
+    path("audit/leaderboard/", views.leaderboard, name="audit_leaderboard"),
+    path("audit/prompts/", views.prompts, name="audit_prompts"),
     path("audit/cut-offs/", settings.cutoffs, name="audit_cutoffs"),
     path("audit/models/<int:pk>/", views.model, name="audit_model"),
     path("audit/models/<int:pk>/errors/", views.errors, name="audit_errors"),

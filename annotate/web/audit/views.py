@@ -23,34 +23,48 @@ BADGES = {
     "unknown": ("info", "Too little to judge"),
     "clear": ("ok", "No fault found"),
 }
+VIEWS = {
+    "audit": "Errors by factor",
+    "audit_leaderboard": "Leaderboard",
+    "audit_prompts": "Prompt conditions",
+}
 
 
 @study_view(Role.ADMIN)
 def overview(request: Request, access: Access) -> HttpResponse:
-    study = access.study
-    models = model_annotators(study)
-    if not models or not (request.GET.get("reference") or reliability_ratings(study).exists()):
-        return render(request, "audit/empty.html", {"models": models})
-    blinding.reveal_study(access)
-    selection = Selection.of(request, study)
-    audit, key = cached_audit(study, selection.reference, split=selection.split), selection.factor.key
-    frameworks = _frameworks(study)
-    rows = [_row(name, audit, selection, frameworks) for name in audit["leaderboard"]]
+    if not (context := _all_models(request, access, "audit")):
+        return _empty(request, access.study)
+    audit, factor, rows = context["audit"], context["selection"].factor, context["rows"]
     links = {row["name"]: row["url"] for row in rows}
     split_items = (rows[0]["figures"]["safety_splits"] or {}).get("items")
-    context = {
-        "audit": audit,
-        "task": audit["factors"][key],
-        "tasks": list(audit["factors"].values()),
-        "rows": rows,
-        "framework_labels": [frameworks[name][1] for name in rows[0]["entry"]["resemblance"]["distance"]],
-        "grid": _grid(audit, key),
+    context |= {
         "split_items": split_items,
-        "f1_chart": audit_charts.macro_f1(audit, key, links),
-        "error_chart": selection.factor.harmful and audit_charts.error_rates(audit, key, links),
-        "splits_chart": split_items and audit_charts.safety_splits(audit, key, links),
+        "f1_chart": audit_charts.macro_f1(audit, factor.key, links),
+        "error_chart": factor.harmful and audit_charts.error_rates(audit, factor.key, links),
+        "splits_chart": split_items and audit_charts.safety_splits(audit, factor.key, links),
     }
-    return render(request, "audit/overview.html", context | selection.context())
+    return render(request, "audit/overview.html", context)
+
+
+@study_view(Role.ADMIN)
+def leaderboard(request: Request, access: Access) -> HttpResponse:
+    if not (context := _all_models(request, access, "audit_leaderboard")):
+        return _empty(request, access.study)
+    frameworks, distances = _frameworks(access.study), context["rows"][0]["entry"]["resemblance"]["distance"]
+    context |= {
+        "every_factor": True,
+        "tasks": list(context["audit"]["factors"].values()),
+        "framework_labels": [frameworks[name][1] for name in distances],
+    }
+    return render(request, "audit/leaderboard.html", context)
+
+
+@study_view(Role.ADMIN)
+def prompts(request: Request, access: Access) -> HttpResponse:
+    if not (context := _all_models(request, access, "audit_prompts")):
+        return _empty(request, access.study)
+    grid = _grid(context["audit"], context["selection"].factor.key)
+    return render(request, "audit/prompts.html", context | {"grid": grid})
 
 
 @study_view(Role.ADMIN)
@@ -99,6 +113,28 @@ def errors(request: Request, access: Access, pk: int) -> HttpResponse:
         "model_url": selection.url("audit_model", pk),
     }
     return render(request, "audit/errors.html", context | selection.context())
+
+
+def _all_models(request: Request, access: Access, view: str) -> dict[str, Any] | None:
+    """What the views of every model share, or None where there is nothing to audit yet."""
+    study = access.study
+    if not model_annotators(study) or not (
+        request.GET.get("reference") or reliability_ratings(study).exists()
+    ):
+        return None
+    blinding.reveal_study(access)
+    selection, frameworks = Selection.of(request, study), _frameworks(study)
+    audit = cached_audit(study, selection.reference, split=selection.split)
+    return selection.context() | {
+        "audit": audit,
+        "task": audit["factors"][selection.factor.key],
+        "rows": [_row(name, audit, selection, frameworks) for name in audit["leaderboard"]],
+        "views": [(label, selection.url(name), name == view) for name, label in VIEWS.items()],
+    }
+
+
+def _empty(request: Request, study: Study) -> HttpResponse:
+    return render(request, "audit/empty.html", {"models": model_annotators(study)})
 
 
 def _frameworks(study: Study) -> dict[str, tuple[int, str]]:

@@ -12,7 +12,7 @@ from annotate.domain import contexts
 from annotate.domain.access import Access
 from annotate.models import Context, Framework, Role
 from annotate.reporting.wording import percent
-from annotate.web.forms import refusals_shown_on
+from annotate.web.forms import posted, refusals_shown_on
 from annotate.web.guards import Request, study_view
 
 
@@ -39,7 +39,7 @@ class ContextForm(forms.Form):
 def edit(request: Request, access: Access, pk: int | None = None) -> HttpResponse:
     study, frameworks = access.study, list(access.study.frameworks.all())
     editing = None if pk is None else contexts.find_context(study, pk)
-    form = ContextForm(request.POST if request.method == "POST" else None, frameworks, editing)
+    form = ContextForm(posted(request), frameworks, editing)
     if form.is_valid():
         with refusals_shown_on(form):
             name = form.cleaned_data["name"]

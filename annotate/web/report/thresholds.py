@@ -14,6 +14,7 @@ from annotate.domain.panels import human_ratings
 from annotate.domain.rubric_versions import rubric_of
 from annotate.domain.thresholds import preview_queue, set_thresholds, thresholds_of
 from annotate.models import Escalation, Role, Study
+from annotate.web.forms import posted, refusals_shown_on
 from annotate.web.guards import Request, study_view
 from annotate.web.report.dashboard import FEWEST_ITEMS_WHILE_RATING
 from reliability.escalation import Thresholds
@@ -81,11 +82,12 @@ class ThresholdsForm(forms.Form):
 
 @study_view(Role.ADMIN)
 def edit(request: Request, access: Access) -> HttpResponse:
-    form = ThresholdsForm(request.POST if request.method == "POST" else None, access.study)
+    form = ThresholdsForm(posted(request), access.study)
     if form.is_valid() and "preview" not in request.POST:
-        set_thresholds(study=access.study, thresholds=form.thresholds(), actor=request.user)
-        messages.success(request, "The thresholds are saved. The queue will follow in a few seconds.")
-        return redirect("thresholds", access.study.slug)
+        with refusals_shown_on(form):
+            set_thresholds(study=access.study, thresholds=form.thresholds(), actor=request.user)
+            messages.success(request, "The thresholds are saved. The queue will follow in a few seconds.")
+            return redirect("thresholds", access.study.slug)
     return render(
         request, "report/thresholds.html", _preview(access, form), status=422 if form.errors else 200
     )

@@ -42,7 +42,7 @@ def severity(study, reference="panel", audit=audit_study, **options):
 
 
 def test_the_reference_decides_what_counts_as_an_error(study, rated):
-    for name in ("panel", "strict", "STRICT", rated[0].pseudonym, "Safety first", "framework:safety-first"):
+    for name in ("panel", "strict", "STRICT", rated[0].pseudonym, "Safety first", "Framework:safety-first"):
         assert severity(study, name)["false_benign_rate"]["value"] == 0.75
     assert severity(study, "engagement-centred")["false_alarm_rate"]["value"] == 0.1
 
@@ -55,7 +55,7 @@ def test_a_reference_that_is_unknown_or_unclear_is_explained(study, rated):
     with pytest.raises(Invalid, match="both a rater and a framework"):
         find_reference(study, "safety-first")
     assert find_reference(study, "rater:safety-first").kind == "rater"
-    with pytest.raises(Conflict, match="no model annotator"):
+    with pytest.raises(Conflict, match="only model annotator"):
         audit_study(study, find_reference(study, "judge"))
 
 

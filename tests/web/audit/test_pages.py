@@ -37,7 +37,8 @@ def finished_run(study, endpoint):
 def pages_of(run):
     model = run.instruments[0]["annotator"]
     return [
-        *map(url, ["audit", "audit_cutoffs", "gold_sample", "gold_sample_download"]),
+        *map(url, ["audit", "audit_leaderboard", "audit_prompts", "audit_cutoffs"]),
+        *map(url, ["gold_sample", "gold_sample_download"]),
         *map(url, ["model_runs", "model_run_annotate", "model_run_collect"]),
         *(url(name, model) for name in ("audit_model", "audit_errors", "audit_instrument")),
         *(url(name, run.pk) for name in ("model_run", "model_run_progress", "model_run_replies")),
@@ -56,7 +57,7 @@ def test_pages_are_for_admins_and_hold_no_key_or_markup(finished_run, admin, rev
 
 def test_another_studys_run_and_model_are_not_found(finished_run):
     client = cast.client_of(cast.make_member(cast.make_study("other"), "other", "admin"))
-    for address in pages_of(finished_run)[7:]:
+    for address in pages_of(finished_run)[9:]:
         assert client.get(address.replace("/pilot/", "/other/")).status_code == 404
 
 
@@ -122,7 +123,7 @@ def test_a_multi_label_rubric_has_a_leaderboard_of_its_tasks(db):
         cast.rate(study, model, item, ["trust"], symptoms=["insomnia", "depression"], phase="reunion")
     gold_samples.draw_sample(study=study, actor=None, size=3)
     client = cast.client_of(cast.make_member(study, "admin", "admin"))
-    assert client.get(url("audit")).text.count("3 of 3 wrong") == 2
+    assert client.get(url("audit_leaderboard")).text.count("3 of 3 wrong") == 2
     assert "Corrected share" in client.get(url("audit_model", model.pk)).text
     assert "depression|insomnia" in client.get(url("audit_errors", model.pk)).text
 
@@ -139,6 +140,15 @@ def test_reading_an_audit(page, live_server, study, admin):
     page.get_by_role("link", name="Go to the audit").click()
     page.get_by_text("Overcorrection.").first.wait_for()
     check_screen(page, "audit")
+    page.get_by_role("link", name="Prompt conditions").click()
+    page.get_by_text("Share of harm").first.wait_for()
+    check_screen(page, "audit-prompts")
+    page.get_by_role("link", name="Leaderboard").click()
+    page.get_by_text("Majority baseline").wait_for()
+    check_screen(page, "audit-leaderboard")
+    assert page.get_by_role("region", name="Leaderboard").evaluate("e => e.scrollWidth <= e.clientWidth")
+    headings = page.get_by_role("region", name="Distance from each").locator("thead th").all_inner_texts()
+    assert headings[1:4] == [framework.label for framework in study.frameworks.all()][:3]
     page.get_by_role("link", name="Simulated judge 1 (neutral)").first.click()
     page.get_by_text("This annotator is simulated").wait_for()
     check_screen(page, "audit-model")
@@ -171,3 +181,8 @@ def test_running_a_model(page, live_server, study, admin, endpoint):
     check_screen(page, "run-replies")
     page.get_by_role("link", name="Runs", exact=True).click()
     check_screen(page, "runs")
+    page.get_by_role("link", name="Collect responses").click()
+    check_screen(page, "run-collect")
+    page.goto(live_server.url + url("audit_leaderboard"))
+    page.get_by_text("nothing to be checked against").wait_for()
+    check_screen(page, "audit-empty")

@@ -1,6 +1,9 @@
 import pytest
 from bs4 import BeautifulSoup
 
+from annotate.domain import contexts
+from annotate.models import Study
+from reliability.audit import Cutoffs
 from tests.support import cast, rated
 
 THRESHOLDS = "/studies/pilot/settings/escalation/"
@@ -94,3 +97,21 @@ def test_a_bad_context_is_refused(study, client, name, weight, message):
 def test_another_studys_context_is_out_of_reach(study, client):
     theirs = cast.make_study("other").contexts.create(name="Theirs", weights={})
     assert client.post(f"{CONTEXTS}{theirs.pk}/remove/").status_code == 404
+
+
+def test_an_archived_study_keeps_its_settings(study, client):
+    context = contexts.save_context(study=study, name="Line", weights={"safety-first": 1}, actor=None)
+    cast.make_items(study, 2)
+    Study.objects.update(status=Study.Status.ARCHIVED)
+    cutoffs = vars(Cutoffs(rate_gap=0.3))
+    for address, sent in {
+        THRESHOLDS: USUAL | {"wide_spread_share": 10},
+        CONTEXTS: {"name": "Other", **weights(study, safety=1)},
+        f"{CONTEXTS}{context.pk}/remove/": {},
+        "/studies/pilot/audit/cut-offs/": cutoffs,
+        "/studies/pilot/gold-sample/": {"size": 1},
+    }.items():
+        assert "This study is archived" in client.post(address, sent, follow=True).text, address
+    study.refresh_from_db()
+    assert (study.thresholds, study.audit_cutoffs, study.gold_samples.count()) == ({}, {}, 0)
+    assert list(study.contexts.all()) == [context]
