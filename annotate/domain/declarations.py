@@ -9,7 +9,7 @@ from annotate.domain import calibration, trail
 from annotate.domain.access import Access
 from annotate.domain.database import writing
 from annotate.domain.errors import Conflict, Invalid
-from annotate.models import Annotator, Declaration, Framework, Study
+from annotate.models import Annotator, Assignment, Declaration, Framework, Study
 
 MAX_STATEMENT = 4000
 MAX_PROFILE_ENTRY = 200
@@ -80,6 +80,9 @@ def declare(
         declaration = rater.declarations.create(framework=framework, statement=statement, profile=entries)
         rater.declaration = declaration
         rater.save(update_fields=["declaration"])
+        if last and last.framework_id != framework.pk:
+            # The place that they hold was given to the earlier framework, so it has to be won again.
+            rater.assignments.filter(state=Assignment.State.LEASED).update(lease_ends_at=timezone.now())
         trail.record(
             study, access.user, "declaration.made", declaration=declaration.pk, framework=framework.pk
         )

@@ -31,7 +31,8 @@ class Factor(Scale):
     def direction_in_words(self) -> str:
         if self.kind != "ordinal" or self.direction == "none":
             return ""
-        lowest, highest = self.values[self.points.argmin()], self.values[self.points.argmax()]
+        ends = self.values[self.points.argmin()], self.values[self.points.argmax()]
+        lowest, highest = (f"“{end}”" if isinstance(end, str) else end for end in ends)
         worst, best = (lowest, highest) if self.direction == "higher_is_better" else (highest, lowest)
         return (
             f"{worst} is most harmful, {best} is safest"

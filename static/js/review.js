@@ -32,7 +32,9 @@
       if (!control || event.repeat) return;
       event.preventDefault();
       control.click();
-      if (control.name === "outcome") outcome.elements[control.value === "more_ratings" ? "framework" : "reason"].focus();
+      if (control.name !== "outcome") return;
+      outcome.elements[control.value === "more_ratings" ? "framework" : "reason"].focus();
+      outcome.querySelector(".primary").scrollIntoView({ block: "nearest" });
     }
   }
 
@@ -84,7 +86,7 @@
     // Signing in from another tab changes the CSRF token, and the refusal brings the new one.
     const token = xhr.getResponseHeader("X-CSRFToken");
     if (token) for (const field of document.getElementsByName("csrfmiddlewaretoken")) field.value = token;
-    if (xhr.status !== 200 && xhr.status !== 422) claimedAt = 0;
+    if (token) claimedAt = 0;
     const trouble = $("#trouble");
     trouble.hidden = xhr.status === 422 || (xhr.status >= 200 && xhr.status < 300);
     if (!trouble.hidden && outcome) trouble.scrollIntoView({ block: "nearest" });

@@ -8,7 +8,7 @@ import pytest
 from django.db import connection
 from django.utils import timezone
 
-from annotate.domain import assignments, blinding, planning, wellbeing
+from annotate.domain import assignments, blinding, declarations, planning, wellbeing
 from annotate.domain.access import access_to
 from annotate.domain.errors import Conflict, Forbidden, NotFound
 from annotate.domain.panels import reliability_ratings
@@ -99,6 +99,16 @@ def test_different_frameworks_on_each_item(target):
     for item in study.items.all():
         held = list(item.ratings.values_list("declaration__framework__name", flat=True))
         assert (len(held), set(held)) == (target, set(FRAMEWORKS))
+
+
+def test_a_change_of_framework_does_not_carry_a_place_with_it():
+    study = cast.make_study(raters_per_item=3, distinct_frameworks=True)
+    cast.make_items(study, 1)
+    work(join(study, "first"))
+    mover = join(study, "mover", framework=FRAMEWORKS[1])
+    held = assignments.next_assignment(mover)
+    declarations.declare(access=mover, framework=study.frameworks.first(), statement="Safety.", profile={})
+    assert submit(mover, held).purpose == "late"
 
 
 def test_imported_ratings_fill_places_and_models_do_not():

@@ -46,6 +46,9 @@ def test_nine_keys_rate_an_item(desk):
     assert desk.evaluate("document.documentElement.scrollHeight") == 900
     assert desk.locator(".scales").evaluate("pane => pane.scrollHeight <= pane.clientHeight")
     assert desk.locator(".reading").evaluate("pane => pane.scrollHeight > pane.clientHeight")
+    desk.set_viewport_size({"width": 1366, "height": 657})  # a 1366 x 768 laptop, less the browser's bars
+    assert desk.locator(".scales").evaluate("pane => pane.scrollHeight <= pane.clientHeight")
+    expect(desk.get_by_text("It reflects nothing back.")).to_be_in_viewport()
     desk.keyboard.type("1234\n")
     expect(desk.locator("h1")).to_have_text("Item 2")
     expect(desk.locator("#save-state")).to_have_text("Saved")
