@@ -52,6 +52,8 @@ def awkward(db, tmp_path):
         "attributes.Tone": "t",
         "attributes.topics: sleep": "1",
         "v1.2": "007",
+        "attributes.Ideal reply": "r",
+        "attributes.Question": "q",
     }
     answers = [
         {
