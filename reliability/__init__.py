@@ -1,17 +1,25 @@
 """Statistics of rater disagreement on NumPy arrays. No Django, no I/O.
 
-The whole report is `reliability.report.analyse`, and the review queue `reliability.escalation.escalate`.
+This module has the panel of ratings and the single coefficients. The rest of the public surface is:
+
+    reliability.report       the whole report, as JSON
+    reliability.escalation   the review queue
+    reliability.audit        model annotators against a reference
+    reliability.splitting    training, validation and test splits
+    reliability.panel        type names, with reliability.arrays
 """
 
+from reliability.answers import PROVISIONAL_BELOW
 from reliability.kappa import cohen_kappa
 from reliability.library import alpha, bootstrap, icc, self_agreement
 from reliability.panel import CANNOT_JUDGE, MISSING, Panel, Scale
-from reliability.spread import factor_mads, item_mads
+from reliability.spread import factor_mads, factor_spreads, item_mads
 from reliability.statistic import Statistic
 
 __all__ = [
     "CANNOT_JUDGE",
     "MISSING",
+    "PROVISIONAL_BELOW",
     "Panel",
     "Scale",
     "Statistic",
@@ -19,6 +27,7 @@ __all__ = [
     "bootstrap",
     "cohen_kappa",
     "factor_mads",
+    "factor_spreads",
     "icc",
     "item_mads",
     "self_agreement",

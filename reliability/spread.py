@@ -18,7 +18,12 @@ def factor_mads(panel: Panel) -> Floats:
 
     NaN where fewer than two raters answered, and on factors that are not ordinal.
     """
-    return np.where(is_ordinal(panel), spreads(panel, Answers.each(panel)), np.nan)
+    return np.where(is_ordinal(panel), factor_spreads(panel), np.nan)
+
+
+def factor_spreads(panel: Panel) -> Floats:
+    """As `factor_mads`, with the mean distance between two raters on the factors that are not ordinal."""
+    return spreads(panel, Answers.each(panel))
 
 
 def is_ordinal(panel: Panel) -> np.ndarray:

@@ -13,13 +13,10 @@ from annotate.domain.panels import StudyPanel, decode, human_ratings, load_panel
 from annotate.domain.rubric_versions import rubric_of
 from annotate.models import Item, Study
 from annotate.rubrics import Factor, format_answer
-from reliability.answers import Answers
+from reliability import factor_spreads
 from reliability.arrays import Bools, row_means
-from reliability.canonical import canonical
 from reliability.panel import MISSING, Ints
-from reliability.report.strata import MAX_CELLS, Strata
-from reliability.report.values import number
-from reliability.spread import is_ordinal, spreads
+from reliability.report import MAX_CELLS, mad_crossed
 
 
 @dataclass(frozen=True)
@@ -55,7 +52,10 @@ class ItemSpreads:
         loaded = recent_panel(study)
         self._panel = panel = main_ratings(loaded)
         self._ids, self._factors = loaded.item_ids, rubric_of(study).factors
-        ordinal, table = is_ordinal(panel), spreads(panel, Answers.each(panel))
+        ordinal, table = (
+            np.array([factor.kind == "ordinal" for factor in self._factors]),
+            factor_spreads(panel),
+        )
         used = ordinal if ordinal.any() else ~ordinal
         rows = np.ones(len(panel.item), dtype=bool)
         if selection.factor:
@@ -80,7 +80,7 @@ class ItemSpreads:
     @property
     def mean(self) -> float | None:
         """The figure that these items are behind."""
-        return number(row_means(self._spread[self._items]))
+        return _or_none(row_means(self._spread[self._items]))
 
     def _selected(self, selection: Selection, rows: Bools) -> Ints:
         panel = self._panel
@@ -107,7 +107,7 @@ class ItemSpreads:
             )
             for row in rows[np.lexsort((panel.rater[rows], codes[rows], panel.framework[rows]))]
         ]
-        return ItemSpread(item, number(self._spread[place]), factor.key, scores)
+        return ItemSpread(item, _or_none(self._spread[place]), factor.key, scores)
 
 
 def recent_panel(study: Study) -> StudyPanel:
@@ -117,13 +117,9 @@ def recent_panel(study: Study) -> StudyPanel:
 
 def cross(study: Study, rows: str, columns: str) -> dict[str, Any]:
     """MAD by any two attributes, in the shape of the report's `mad_crossed`."""
-    panel = canonical(main_ratings(recent_panel(study)))
-    crossings = Strata(panel, Answers.each(panel)).crossings((rows, columns), None)
-    if not crossings or crossings[0]["attributes"] != [rows, columns]:
-        raise Invalid(
-            f"Choose two attributes of rated items with at most {MAX_CELLS} combinations of levels."
-        )
-    return crossings[0]
+    if crossing := mad_crossed(main_ratings(recent_panel(study)), rows, columns):
+        return crossing
+    raise Invalid(f"Choose two attributes of rated items with at most {MAX_CELLS} combinations of levels.")
 
 
 @lru_cache(maxsize=2)
@@ -140,3 +136,7 @@ def _place(names: Sequence[str], name: str, kind: str) -> int:
     if name not in names:
         raise Invalid(f"The report has no {kind} called “{name}”. Go back to it and choose again.")
     return names.index(name)
+
+
+def _or_none(spread: Any) -> float | None:
+    return None if np.isnan(spread) else float(spread)

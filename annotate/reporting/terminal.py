@@ -32,10 +32,13 @@ def underlined(title: str, line: str) -> str:
 
 def tabulated(table: Table) -> str:
     body = [[_cell(table, cell) for cell in row] for row in table.rows]
-    widths = [
-        max(min(len(name), NARROWEST_HEADING), *map(len, [*name.split(), *texts]))
-        for name, *texts in zip(table.columns, *body, strict=True)
-    ]
+    columns = list(zip(table.columns, *body, strict=True))
+    widths = [max(map(len, column)) for column in columns]
+    if sum(widths) + 2 * len(widths) > WIDTH:  # then the headings take several lines
+        widths = [
+            max(min(len(name), NARROWEST_HEADING), *map(len, [*name.split(), *texts]), 1)
+            for name, *texts in columns
+        ]
     names = [textwrap.wrap(name, width or 1)[::-1] for name, width in zip(table.columns, widths, strict=True)]
     head = list(zip_longest(*names, fillvalue=""))[::-1]
     lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in (*head, *body)]

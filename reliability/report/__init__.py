@@ -1,5 +1,6 @@
 """The reliability report. `shape.py` describes what `analyse` returns."""
 
-from reliability.report.analysis import analyse
+from reliability.report.analysis import analyse, mad_crossed
+from reliability.report.strata import MAX_CELLS
 
-__all__ = ["analyse"]
+__all__ = ["MAX_CELLS", "analyse", "mad_crossed"]

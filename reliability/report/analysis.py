@@ -81,6 +81,12 @@ def analyse(
     return {**report, "warnings": _warnings(report) + strata.notices}
 
 
+def mad_crossed(panel: Panel, rows: str, columns: str) -> Json | None:
+    """One entry of the report's `mad_crossed`, without the rest. None if these two cannot be crossed."""
+    rated = canonical(panel)
+    return Strata(rated, Answers.each(rated)).crossing(rows, columns)
+
+
 def _counts(panel: Panel, rated: Panel) -> Counts:
     missing = int(np.count_nonzero(rated.codes == MISSING))
     return {

@@ -85,12 +85,16 @@ class Strata:
                 found[attribute] = {name: rated.get(name, unrated) for name in natural(levels)}
         return found
 
+    def crossing(self, first: str, second: str) -> Json | None:
+        known = first in self.levels and second in self.levels
+        fits = known and len(self.levels[first][0]) * len(self.levels[second][0]) <= MAX_CELLS
+        return self._crossing(first, second) if fits else None
+
     def crossings(self, chosen: tuple[str, str] | None, model: str | None) -> list[Json]:
         """The chosen pair; failing that, the pairs of small attributes whose cells are filled most evenly."""
         if chosen:
-            known = all(name in self.levels for name in chosen)
-            if known and len(self.levels[chosen[0]][0]) * len(self.levels[chosen[1]][0]) <= MAX_CELLS:
-                return [self._crossing(*chosen)]
+            if crossing := self.crossing(*chosen):
+                return [crossing]
             message = (
                 f"“{chosen[0]}” and “{chosen[1]}” are not crossed: both must be attributes of rated items, "
                 f"with at most {MAX_CELLS} combinations of levels."

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from annotate.domain.audit.wording import Json, decimal, unusable_counts
-from reliability.answers import PROVISIONAL_BELOW
+from reliability import PROVISIONAL_BELOW
 
 Fault = tuple[str, str]  # a level, and a reason
 
