@@ -124,3 +124,11 @@ def test_what_was_exported_without_the_raters_role_cannot_be_rated_with_it(study
     blinding.reveal_study(both())
     members.set_roles(study=study, user=both().user, roles=[Role.ADMIN, Role.RATER], actor=None)
     assert assignments.next_assignment(both()) is None
+
+
+def test_what_is_final_is_one_item_for_one_person(study, items, both, admin):
+    blinding.reveal(access_to(admin, study.slug), items[2])
+    for item in items[:2]:
+        cast.rate(study, both().user, item)
+    blinding.make_final(access=both(), item=items[0])
+    assert standing(both()) == ("3", "2", "1")
