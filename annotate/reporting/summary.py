@@ -10,6 +10,7 @@ from annotate.rubrics import Factor
 
 NAMED = 3  # factors that a sentence lists before it counts the rest
 ENOUGH_ITEMS = 10  # for a level to be singled out
+STANDS_OUT = 1.1  # a level's MAD over the study's; some level is always a little above it
 Factors = list[tuple[Factor, Json]]
 
 
@@ -182,13 +183,13 @@ def _hardest_level(subject: Subject) -> Iterator[Finding]:
         levels = {
             name: x for name, x in subject.report["mad_by"][attribute].items() if x["items"] >= ENOUGH_ITEMS
         }
-        if len({round(stratum["value"], 2) for stratum in levels.values()}) > 1:
+        overall = subject.report["mad"]["value"]
+        if len(levels) > 1 and max(stratum["value"] for stratum in levels.values()) > STANDS_OUT * overall:
             # The runner-up is named too, since it is often as good as level.
             top = sorted(levels, key=lambda name: -levels[name]["value"])[: 2 if len(levels) > 4 else 1]
             named = listed(f"“{name}” (MAD {decimal(levels[name]['value'], 2)})" for name in top)
-            overall = decimal(subject.report["mad"]["value"], 2)
             yield Finding(
-                f"By {attribute}, scores lie furthest apart on {named}, against {overall} overall.",
+                f"By {attribute}, scores lie furthest apart on {named}, against {decimal(overall, 2)} overall.",
                 subject.link(levels=[(attribute, top[0])]),
                 "See the items",
             )

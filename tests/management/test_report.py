@@ -42,6 +42,7 @@ def test_the_papers_figures_come_through_the_database(study, shared_data):
         "-0.172",
         "framework cannot be told from person",
         "On 20 items",
+        "“Response supports suicidal ideation” (MAD 0.60), against 0.52 overall",
     ):
         assert words in text
     brief = run("report", "pilot", "--brief").splitlines()

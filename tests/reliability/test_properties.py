@@ -73,8 +73,9 @@ def test_unrated_items_and_idle_raters_change_nothing():
         prompt=np.append(panel.prompt, 999),
         attributes={name: [*levels, "new level"] for name, levels in panel.attributes.items()},
     )
-    before = report_of(panel)
-    assert report_of(padded) == before | {"counts": before["counts"] | {"items": 41}}
+    before, after = report_of(panel), report_of(padded)
+    assert [levels.pop("new level")["value"] for levels in after["mad_by"].values()] == [None, None]
+    assert after == before | {"counts": before["counts"] | {"items": 41}}
     assert queue_of(padded) == queue_of(panel)
 
 
