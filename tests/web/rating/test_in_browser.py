@@ -251,9 +251,9 @@ def test_labels_by_keyboard_on_right_to_left_text(live_server, page):
 
 def test_a_cold_page_is_light(live_server, page, study, rater):
     cast.make_items(study, 1)
-    sizes = []
-    page.on("response", lambda response: sizes.append(len(response.body())))
+    responses = []
+    page.on("response", lambda response: responses.append(response))
     sign_in(page, live_server, rater)
     page.goto(f"{live_server.url}/studies/pilot/rate/", wait_until="networkidle")
-    assert 4 <= len(sizes) <= 6
-    assert sum(sizes) <= 150_000
+    assert 5 <= len(responses) <= 6
+    assert sum(len(response.body()) for response in responses) <= 150_000
