@@ -41,7 +41,7 @@ class TrailReader:
     def __init__(self, access: Access) -> None:
         self.access = access
         self.events = access.study.events.all()
-        self._is_blind = blinding.withheld_items(access).exists()
+        self._is_blind = blinding.hidden_items(access).exists()
         erasures = self.events.filter(action="rater.erased").order_by("sequence")
         # Someone who was erased here may keep an account for another study, and must not be named by it.
         self._erased_until = {event.details.get("user"): event.sequence for event in erasures}

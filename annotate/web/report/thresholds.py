@@ -113,4 +113,4 @@ def _preview(access: Access, form: ThresholdsForm) -> dict[str, Any]:
 
 def _would_unblind(access: Access) -> bool:
     rated = human_ratings(access.study).values("item").distinct()[:FEWEST_ITEMS_WHILE_RATING]
-    return blinding.withheld_items(access).exists() and 0 < rated.count() < FEWEST_ITEMS_WHILE_RATING
+    return blinding.hidden_items(access).exists() and 0 < rated.count() < FEWEST_ITEMS_WHILE_RATING
