@@ -99,7 +99,7 @@ class TrailReader:
 
     def _details(self, event: AuditEvent) -> dict[str, Any]:
         if self._is_blind and event.action.startswith(_TELLS_OF_FLAGS):
-            return {"hidden": "you still have items to rate"}
+            return {"hidden": "you can still rate or correct items"}
         return dict(event.details)
 
     def _name(self, user_id: int | None, event: AuditEvent) -> str:
