@@ -16,7 +16,7 @@ from annotate.domain.errors import Conflict
 from annotate.domain.model_runs import control
 from annotate.domain.model_runs.requests import endpoints
 from annotate.models import Job, ModelRun, Role
-from annotate.web.forms import refusals_shown_on
+from annotate.web.forms import posted, refusals_shown_on
 from annotate.web.guards import Request, study_view
 
 PAGE_SIZE = 10
@@ -44,7 +44,7 @@ def runs(request: Request, access: Access) -> HttpResponse:
 @study_view(Role.ADMIN)
 def run(request: Request, access: Access, pk: int) -> HttpResponse:
     found = _find(access, pk)
-    form = StartForm(request.POST or None, initial={"budget": found.budget})
+    form = StartForm(posted(request), initial={"budget": found.budget})
     if form.is_valid():
         with refusals_shown_on(form):
             control.start(run=found, actor=access.user, budget=form.cleaned_data["budget"])
