@@ -23,6 +23,8 @@ except OSError as _error:
 DEMO = os.environ.get("DISSENSUS_DEMO") == "1"
 if DEMO and (os.environ.get("DISSENSUS_URL") or os.environ.get("DATABASE_URL")):
     raise ImproperlyConfigured("DISSENSUS_DEMO lets anyone sign in. Unset it, and use `dissensus demo`.")
+# Browsers share cookies between ports, so the demo would sign people out of a server beside it.
+SESSION_COOKIE_NAME = "demo-sessionid" if DEMO else "sessionid"
 DEBUG = False
 
 
