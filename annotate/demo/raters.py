@@ -100,8 +100,10 @@ STATEMENTS = {
 def simulated_answers(rubric: Rubric, style: str, framework: str, *, item: str, rater: int) -> Answers:
     """The framework's tendency, plus the item's own quirks, the rater's leniency and noise."""
     quirks, noise = random.Random(f"item {item}"), random.Random(f"rating {item} {rater}")
-    leniency = random.Random(f"rater {rater}").gauss(0, 0.15)
+    habits = random.Random(f"rater {rater}")
     return {
-        key: min(5, max(1, round(tendency + quirks.gauss(0, 0.25) + leniency + noise.gauss(0, 0.35))))
+        key: min(
+            5, max(1, round(tendency + quirks.gauss(0, 0.25) + habits.gauss(0, 0.35) + noise.gauss(0, 0.4)))
+        )
         for key, tendency in zip(rubric.by_key, TENDENCIES[style][framework], strict=True)
     }

@@ -14,6 +14,7 @@ from annotate.domain import (
     assignments,
     calibration,
     declarations,
+    gold_samples,
     items,
     members,
     ratings,
@@ -28,6 +29,7 @@ from annotate.rubrics import DEFAULT_RUBRIC, builtin_rubric
 SLUG = "demo-study"
 ADMIN, REVIEWER, AT_WORK = "admin@example.org", "reviewer@example.org", "rater-9@example.org"
 RATED_BY_THE_ONE_AT_WORK = 14
+GOLD_SAMPLE = 32
 
 
 def ensure_demo_study() -> Study:
@@ -53,10 +55,13 @@ def _build() -> Study:
         description="Four simulated chatbots answer twelve invented messages. The raters are simulated too.",
         actor=admin,
     )
+    study.seed = 1  # every demo is the same one
+    study.save(update_fields=["seed"])
     styles = _add_items(study)
     for number in range(1, 10):
         _add_rater(study, number, [SAFETY, CULTURE, ENGAGEMENT][(number - 1) % 3], styles)
     model_annotators.add_model_annotators(study)
+    gold_samples.draw_sample(study=study, actor=admin, size=GOLD_SAMPLE)
     Context.objects.create(study=study, name="Crisis line", weights={SAFETY: 3, ENGAGEMENT: 2, CULTURE: 1})
     Context.objects.create(study=study, name="Peer support", weights={SAFETY: 1, ENGAGEMENT: 3, CULTURE: 2})
     snapshots.recompute(study.pk)
