@@ -77,7 +77,7 @@ class Crowd:
             self.threads[-1].start()
             time.sleep(1 / ARRIVALS_A_SECOND)
         wait_for(lambda: len(self.arrived) == size, 120)
-        # Planning a rater's next stretch is the dearest step. In real use it comes at every moment, not for all at once.
+        # Planning a stretch is the dearest step. In real use raters reach it one by one, not all at once.
         planned = Assignment.objects.filter(state=Assignment.State.PLANNED)
         for number in newcomers:
             left = 1 + number % planning.STRETCH

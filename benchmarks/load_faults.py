@@ -97,7 +97,7 @@ def _await_recovery(crowd: Crowd) -> None:
     back, last_pulse = time.monotonic(), worker_pulse.last_seen()
     wait_for(lambda: crowd.since(back).save_ms, 90)
     saving = time.monotonic() - back
-    wait_for(lambda: worker_pulse.last_seen() != last_pulse, 90)
+    wait_for(lambda: worker_pulse.last_seen() != last_pulse, 180)
     print(
         f"  Once it was back, a save took {saving:.1f} s to come, and a sweep {time.monotonic() - back:.1f} s."
     )

@@ -2,6 +2,7 @@
 
 import shlex
 import sys
+import time
 from contextlib import ExitStack, contextmanager, suppress
 from urllib.request import ProxyHandler, build_opener
 
@@ -48,10 +49,16 @@ def _service(installation, name):
         "OPENBLAS_NUM_THREADS": "1",
     }
     url = f"http://{address}"
+
+    def shows_life():
+        """Touched just now, and not by an earlier process."""
+        with suppress(FileNotFoundError):
+            return time.time() - alive.stat().st_mtime < 2
+
     return Service(
         command,
         installation.folder / f"{name}.log",
-        is_ready=(lambda: is_healthy(url)) if name == "web" else alive.exists,
+        is_ready=(lambda: is_healthy(url)) if name == "web" else shows_life,
         url=url,
         env={"WEB_CONCURRENCY": "2"} | variables,
         cwd=installation.folder,
