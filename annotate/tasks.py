@@ -5,9 +5,11 @@ from functools import partial
 
 from celery import shared_task
 
-from annotate.domain import importing, job_files, jobs, snapshots, worker_pulse
+from annotate.domain import importing
+from annotate.domain.background import job_files, jobs, worker_pulse
 from annotate.domain.exporting import downloads
 from annotate.domain.model_runs import drafts, worker
+from annotate.domain.statistics import snapshots
 from annotate.models import Job
 from annotate.reporting.release import render_report
 

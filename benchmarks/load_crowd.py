@@ -12,8 +12,8 @@ from urllib.parse import urlsplit
 
 from django.db.models import Count
 
-from annotate.domain import planning
-from annotate.domain.panels import human_ratings
+from annotate.domain.rating import planning
+from annotate.domain.statistics.panels import human_ratings
 from annotate.models import Assignment, Study
 from benchmarks import raters
 from tests.support.installation import wait_for

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 from django.db import connection
 
-from annotate.domain import job_files, worker_pulse
+from annotate.domain.background import job_files, worker_pulse
 from annotate.models import Item, Job, Rating
 from benchmarks import raters
 from benchmarks.load_crowd import Crowd, verdict

@@ -7,7 +7,7 @@ from contextlib import suppress
 import psutil
 from django.db import connection
 
-from annotate.domain import snapshots
+from annotate.domain.statistics import snapshots
 from annotate.models import Job
 from benchmarks.load_crowd import Crowd, Spell, verdict
 from benchmarks.load_study import RATERS_PER_ITEM, Admin

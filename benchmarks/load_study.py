@@ -12,12 +12,15 @@ from urllib.parse import urlencode, urlsplit
 from django.conf import settings
 from django.db import connection
 
-from annotate.domain import importing, members, snapshots, trail_seals
+from annotate.domain import importing
 from annotate.domain.access import access_to
-from annotate.domain.analysis import analyse_study
 from annotate.domain.exporting import downloads
 from annotate.domain.exporting.options import ExportOptions
 from annotate.domain.model_runs import control, drafts
+from annotate.domain.oversight import trail_seals
+from annotate.domain.people import members
+from annotate.domain.statistics import snapshots
+from annotate.domain.statistics.analysis import analyse_study
 from annotate.llm import Parameters
 from annotate.models import Job, Role, Study, User
 from benchmarks import raters

@@ -11,8 +11,10 @@ import numpy as np
 
 django.setup()
 
-from annotate.domain import database, snapshots, studies  # noqa: E402
-from annotate.domain.rubric_versions import rubric_of  # noqa: E402
+from annotate.domain import database  # noqa: E402
+from annotate.domain.setup import studies  # noqa: E402
+from annotate.domain.setup.rubric_versions import rubric_of  # noqa: E402
+from annotate.domain.statistics import snapshots  # noqa: E402
 from annotate.models import Rating  # noqa: E402
 from benchmarks.audit_study import insert  # noqa: E402
 from tests.support import cast, rated  # noqa: E402

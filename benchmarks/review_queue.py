@@ -24,7 +24,8 @@ def measure() -> None:
     django.setup()
     from django.db import transaction
 
-    from annotate.domain import database, escalations
+    from annotate.domain import database
+    from annotate.domain.review import escalations
     from annotate.models import Rating
     from reliability.escalation import Flag
     from tests.support import cast, reviewing

@@ -7,7 +7,7 @@ import pytest
 from django.db.backends.base.operations import BaseDatabaseOperations
 from playwright.sync_api import sync_playwright
 
-from annotate.domain.trail_seals import unguarded
+from annotate.domain.oversight.trail_seals import unguarded
 from tests.support import cast
 from tests.support.browser import DESKTOP
 from tests.support.installation import SHARED_DATA, Installation, services_from_environment

@@ -4,7 +4,7 @@ import sqlite3
 
 import pytest
 
-from annotate.domain import invitations
+from annotate.domain.people import invitations
 from annotate.logs import JsonFormatter
 
 CLINICAL = "I have felt hopeless"
@@ -25,7 +25,7 @@ def test_an_error_gives_its_kind_code_and_place_but_not_its_text(lines):
         except sqlite3.Error as cause:
             raise ValueError(CLINICAL) from cause
     except ValueError:
-        logging.getLogger("annotate.domain.jobs").exception("Job %s failed", 7)
+        logging.getLogger("annotate.domain.background.jobs").exception("Job %s failed", 7)
     [line] = lines()
     assert (line["level"], line["message"]) == ("error", "Job 7 failed")
     assert line["errors"] == ["builtins.ValueError", "sqlite3.OperationalError SQLITE_ERROR"]

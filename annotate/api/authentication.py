@@ -7,7 +7,7 @@ from rest_framework.authentication import BaseAuthentication
 from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.request import Request
 
-from annotate.domain.tokens import use_token
+from annotate.domain.people.tokens import use_token
 from annotate.models import ApiToken, User
 
 

@@ -12,7 +12,8 @@ from annotate.api.base import ADMIN, Endpoint, JobThrottle, each, operation
 from annotate.api.paging import PageQuery, page_of
 from annotate.api.parsing import Strict, names_field, text_field
 from annotate.api.shapes import JobSerializer
-from annotate.domain import blinding, job_files
+from annotate.domain import blinding
+from annotate.domain.background import job_files
 from annotate.domain.database import consistent_read
 from annotate.domain.errors import Invalid
 from annotate.domain.exporting import downloads, files

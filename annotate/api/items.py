@@ -8,8 +8,9 @@ from annotate.api.imports import ImportSummarySerializer
 from annotate.api.paging import PageQuery, page_of
 from annotate.api.parsing import Strict, text_field
 from annotate.api.shapes import ItemSerializer, MessageSerializer
-from annotate.domain import importing, item_lists
+from annotate.domain import importing
 from annotate.domain.errors import NotFound
+from annotate.domain.setup import item_lists
 from annotate.formats.layouts import ImportOptions, Source
 from annotate.formats.layouts.options import ON_CONFLICT
 

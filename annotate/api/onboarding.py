@@ -9,9 +9,10 @@ from annotate.api.base import ADMIN, RATER, Endpoint, each, operation
 from annotate.api.paging import PageQuery, page_of
 from annotate.api.parsing import Strict, id_field
 from annotate.api.shapes import AnswersField, BlindItemSerializer, framework_named
-from annotate.domain import blinding, calibration, declarations
-from annotate.domain.declarations import PROFILE_FIELDS, Step
+from annotate.domain import blinding
 from annotate.domain.errors import Conflict, NotFound
+from annotate.domain.rating import calibration, declarations
+from annotate.domain.rating.declarations import PROFILE_FIELDS, Step
 from annotate.models import CalibrationAttempt, Declaration, Study
 
 

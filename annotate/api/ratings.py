@@ -13,10 +13,11 @@ from annotate.api.shapes import (
     RatingSerializer,
     framework_named,
 )
-from annotate.domain import assignments, blinding
+from annotate.domain import blinding
 from annotate.domain.exporting.files import record_export
 from annotate.domain.exporting.options import ExportOptions
-from annotate.domain.ratings import current_ratings
+from annotate.domain.rating import assignments
+from annotate.domain.rating.ratings import current_ratings
 from annotate.models import Annotator, Assignment, Rating
 
 

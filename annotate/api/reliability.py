@@ -2,8 +2,9 @@ from rest_framework import serializers
 from rest_framework.response import Response
 
 from annotate.api.base import ADMIN, Endpoint, operation
-from annotate.domain import blinding, snapshots
+from annotate.domain import blinding
 from annotate.domain.database import consistent_read
+from annotate.domain.statistics import snapshots
 
 
 class ReliabilitySerializer(serializers.Serializer):

@@ -5,7 +5,8 @@ from annotate.api.base import REVIEWER, Endpoint, each, operation
 from annotate.api.paging import PageQuery, page_of
 from annotate.api.parsing import Strict, id_field
 from annotate.api.shapes import ItemSerializer, RatingSerializer, framework_named
-from annotate.domain import blinding, claims, escalations, evidence, review_access, reviews
+from annotate.domain import blinding
+from annotate.domain.review import claims, escalations, evidence, review_access, reviews
 from annotate.models import Escalation, Item, Outcome, Review
 
 

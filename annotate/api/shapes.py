@@ -7,7 +7,7 @@ from rest_framework import serializers
 
 from annotate.api.parsing import Strict
 from annotate.domain.errors import Invalid
-from annotate.domain.frameworks import find_framework
+from annotate.domain.setup.frameworks import find_framework
 from annotate.models import Framework, Job, Study
 
 _VALUE = [{"type": "number"}, {"type": "string"}]

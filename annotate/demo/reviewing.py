@@ -1,8 +1,9 @@
 """A simulated reviewer's first hour in the demo study."""
 
 from annotate.demo.raters import ENGAGEMENT, REMARKS
-from annotate.domain import questions, ratings, reviews, themes
 from annotate.domain.access import Access
+from annotate.domain.rating import ratings
+from annotate.domain.review import questions, reviews, themes
 from annotate.models import Outcome
 
 DECISIONS = {

@@ -10,19 +10,13 @@ from django.db import transaction
 
 from annotate.demo import model_annotators, reviewing
 from annotate.demo.raters import CULTURE, ENGAGEMENT, REMARKS, SAFETY, STATEMENTS, simulated_answers
-from annotate.domain import (
-    assignments,
-    calibration,
-    declarations,
-    gold_samples,
-    items,
-    members,
-    ratings,
-    snapshots,
-    studies,
-)
 from annotate.domain.access import Access, access_to
-from annotate.domain.rubric_versions import rubric_of
+from annotate.domain.audit import gold_samples
+from annotate.domain.people import members
+from annotate.domain.rating import assignments, calibration, declarations, ratings
+from annotate.domain.setup import items, studies
+from annotate.domain.setup.rubric_versions import rubric_of
+from annotate.domain.statistics import snapshots
 from annotate.models import Context, Item, Role, Study, User
 from annotate.rubrics import DEFAULT_RUBRIC, builtin_rubric
 

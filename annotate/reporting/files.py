@@ -8,7 +8,7 @@ from django.template.loader import render_to_string
 from django.utils import timezone
 from django.utils.safestring import mark_safe
 
-from annotate.domain import snapshots
+from annotate.domain.statistics import snapshots
 from annotate.models import Study
 from annotate.reporting.document import compose
 from annotate.reporting.subject import Subject

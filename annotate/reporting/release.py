@@ -1,6 +1,6 @@
 """The report that goes into a release bundle."""
 
-from annotate.domain.analysis import Analysis
+from annotate.domain.statistics.analysis import Analysis
 from annotate.reporting.files import write_report
 from annotate.reporting.subject import Subject
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 from urllib.parse import urlencode
 
-from annotate.domain.rubric_versions import rubric_of
+from annotate.domain.setup.rubric_versions import rubric_of
 from annotate.models import Annotator, Study
 from annotate.reporting.blocks import Cell
 from annotate.rubrics import Factor, Rubric

@@ -9,7 +9,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from annotate.domain.tokens import issue_token, revoke_token
+from annotate.domain.people.tokens import issue_token, revoke_token
 from annotate.web.forms import refusals_shown_on
 from annotate.web.guards import Request, signed_in
 

@@ -4,7 +4,8 @@ from urllib.parse import parse_qs, urlencode, urljoin, urlsplit
 
 import pytest
 
-from annotate.domain import erasure, snapshots
+from annotate.domain.people import erasure
+from annotate.domain.statistics import snapshots
 from tests.access.walk import Visitor
 from tests.access.world import NAME, World
 

@@ -6,7 +6,7 @@ import pytest
 from bs4 import BeautifulSoup
 from django.db import transaction
 
-from annotate.domain import members
+from annotate.domain.people import members
 from tests.access.rules import RULES, rule_for
 from tests.access.walk import Reply, Visitor, methods_of, routes
 from tests.access.world import HOSTILE, MODEL, NAME, NOTE, OPEN_KEY, OPEN_NOTE, ROLES, TEXT, World

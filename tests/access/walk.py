@@ -11,7 +11,7 @@ from django.db import connection, transaction
 from django.test import Client
 from django.urls import Resolver404, URLResolver, get_resolver, resolve, reverse
 
-from annotate.domain import tokens
+from annotate.domain.people import tokens
 
 _WRITE = re.compile(r'(?:INSERT(?: OR IGNORE)? INTO|UPDATE|DELETE FROM) "?(\w+)')
 _BOOKKEEPING = {"django_session", "annotate_cache", "annotate_apitoken"}

@@ -4,7 +4,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from annotate import tasks
-from annotate.domain import snapshots
+from annotate.domain.statistics import snapshots
 from tests.support import cast
 from tests.support.api import Api, succeeded
 from tests.support.exports import exported, rows_of

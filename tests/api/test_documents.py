@@ -13,7 +13,7 @@ from django.core.management import call_command
 
 from annotate import tasks
 from annotate.api.base import JobThrottle
-from annotate.domain import snapshots
+from annotate.domain.statistics import snapshots
 from tests.support import cast
 from tests.support.api import Api, succeeded
 from tests.support.browser import check_screen

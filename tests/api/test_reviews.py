@@ -1,6 +1,6 @@
 import pytest
 
-from annotate.domain import snapshots
+from annotate.domain.statistics import snapshots
 from tests.support import cast
 from tests.support.api import Api, succeeded
 

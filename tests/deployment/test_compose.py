@@ -11,9 +11,10 @@ import psycopg
 import pytest
 import requests
 
-from annotate.domain import jobs, tokens
+from annotate.domain.background import jobs
 from annotate.domain.exporting.options import ExportOptions
 from annotate.domain.model_runs import control, drafts
+from annotate.domain.people import tokens
 from annotate.llm import Parameters
 from annotate.tasks import JOB_KINDS
 from tests.llm.server import KEY, endpoint, says  # noqa: F401

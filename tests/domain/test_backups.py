@@ -8,8 +8,10 @@ from django.apps import apps
 from django.db import connection, migrations, models
 from django.db.migrations.loader import MigrationLoader
 
-from annotate.domain import backups, job_files, jobs, trail_seals
+from annotate.domain import backups
+from annotate.domain.background import job_files, jobs
 from annotate.domain.errors import Conflict, Invalid
+from annotate.domain.oversight import trail_seals
 from annotate.models import AuditEvent, Item, Job, Rating, Study
 from tests.support import cast
 

@@ -2,9 +2,11 @@ from dataclasses import asdict
 
 import pytest
 
-from annotate.domain import assignments, blinding, members
+from annotate.domain import blinding
 from annotate.domain.access import access_to
 from annotate.domain.errors import Forbidden
+from annotate.domain.people import members
+from annotate.domain.rating import assignments
 from annotate.models import Annotator, FollowUp, Item, Role, Study
 from tests.support import cast
 

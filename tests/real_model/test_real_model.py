@@ -10,8 +10,8 @@ import pytest
 from annotate import tasks
 from annotate.domain.audit.references import find_reference
 from annotate.domain.audit.results import audit_study
-from annotate.domain.items import build_item
 from annotate.domain.model_runs import control, drafts
+from annotate.domain.setup.items import build_item
 from annotate.llm import Parameters
 from annotate.models import Job
 from annotate.reporting.audit_text import audit_text

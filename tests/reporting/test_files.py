@@ -4,8 +4,8 @@ import random
 import pytest
 from bs4 import BeautifulSoup
 
-from annotate.domain import contexts
-from annotate.domain.rubric_versions import rubric_of
+from annotate.domain.setup.rubric_versions import rubric_of
+from annotate.domain.statistics import contexts
 from annotate.models import Item
 from annotate.reporting.files import current_report
 from tests.support import cast, rated

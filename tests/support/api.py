@@ -2,7 +2,7 @@
 
 from rest_framework.test import APIClient
 
-from annotate.domain.tokens import issue_token
+from annotate.domain.people.tokens import issue_token
 
 
 class Api(APIClient):

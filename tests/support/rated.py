@@ -3,8 +3,9 @@
 import numpy as np
 from django.db import transaction
 
-from annotate.domain import snapshots, trail
-from annotate.domain.rubric_versions import rubric_of
+from annotate.domain.oversight import trail
+from annotate.domain.setup.rubric_versions import rubric_of
+from annotate.domain.statistics import snapshots
 from annotate.models import Rating
 from tests.support import cast
 

@@ -5,8 +5,10 @@ from types import SimpleNamespace
 from bs4 import BeautifulSoup
 from django.urls import reverse
 
-from annotate.domain import ratings, reviews, snapshots
 from annotate.domain.access import access_to
+from annotate.domain.rating import ratings
+from annotate.domain.review import reviews
+from annotate.domain.statistics import snapshots
 from tests.support import cast
 
 FRAMEWORKS = ["safety-first", "engagement-centered", "culturally-informed"]

@@ -7,8 +7,9 @@ from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
 from annotate import tasks
-from annotate.domain import jobs, snapshots, worker_pulse
+from annotate.domain.background import jobs, worker_pulse
 from annotate.domain.model_runs import control, drafts
+from annotate.domain.statistics import snapshots
 from annotate.llm import Parameters
 from annotate.models import Job
 from annotate.web import operations

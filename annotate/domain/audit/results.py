@@ -10,7 +10,7 @@ import numpy as np
 from django.db.models import Max, Min
 
 from annotate import llm
-from annotate.domain import gold_samples
+from annotate.domain.audit import gold_samples
 from annotate.domain.audit.paragraphs import paragraph
 from annotate.domain.audit.references import Reference
 from annotate.domain.audit.settings import cutoffs_of
@@ -20,8 +20,14 @@ from annotate.domain.database import consistent_read
 from annotate.domain.errors import Conflict, Invalid
 from annotate.domain.exporting.options import SPLITS
 from annotate.domain.exporting.splits import assign_splits
-from annotate.domain.panels import StudyPanel, decode, load_panel, model_ratings, reliability_ratings
-from annotate.domain.rubric_versions import rubric_of
+from annotate.domain.setup.rubric_versions import rubric_of
+from annotate.domain.statistics.panels import (
+    StudyPanel,
+    decode,
+    load_panel,
+    model_ratings,
+    reliability_ratings,
+)
 from annotate.models import Annotator, ModelReply, Study
 from annotate.rubrics import Answer, fold
 from reliability.arrays import Bools

@@ -14,9 +14,10 @@ from django.db import models
 from django.db.models.functions import Cast
 from django.utils import timezone
 
-from annotate.domain import database, trail_seals
+from annotate.domain import database
 from annotate.domain.backups import schema
 from annotate.domain.backups.archive import FORMAT, MANIFEST, Manifest, StoredTable, key_mark, member_name
+from annotate.domain.oversight import trail_seals
 from annotate.models import Study
 
 

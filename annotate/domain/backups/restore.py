@@ -10,10 +10,11 @@ from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.db import DataError, IntegrityError, connection, connections, models, transaction
 
-from annotate.domain import database, trail_seals
+from annotate.domain import database
 from annotate.domain.backups import schema
 from annotate.domain.backups.archive import Manifest, StoredTable, key_mark, member_name, verify
 from annotate.domain.errors import Conflict, Invalid
+from annotate.domain.oversight import trail_seals
 from annotate.models import Study, User
 
 _STORED_AS_GIVEN = (models.JSONField, models.CharField, models.TextField, models.IntegerField)

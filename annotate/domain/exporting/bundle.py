@@ -11,7 +11,6 @@ from typing import IO
 
 from django.utils import timezone
 
-from annotate.domain.analysis import Analysis, analyse_study
 from annotate.domain.errors import Invalid
 from annotate.domain.exporting.croissant import croissant
 from annotate.domain.exporting.data_card import data_card
@@ -20,6 +19,7 @@ from annotate.domain.exporting.raters import raters_table
 from annotate.domain.exporting.release import PackedTable, Release
 from annotate.domain.exporting.selection import Selection
 from annotate.domain.exporting.tables import TABLES
+from annotate.domain.statistics.analysis import Analysis, analyse_study
 from annotate.formats.writing import Row, Table, write_table
 from annotate.rubrics import rubric_to_toml
 

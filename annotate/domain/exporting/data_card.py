@@ -11,7 +11,7 @@ from annotate.domain.exporting.release import Release
 from annotate.domain.exporting.selection import Selection
 from annotate.domain.exporting.splits import strata_of
 from annotate.domain.exporting.tables import SUMMARIES, TABLES
-from annotate.domain.panels import human_ratings
+from annotate.domain.statistics.panels import human_ratings
 from annotate.formats.writing import Column
 
 _DTYPES = {"text": "string", "integer": "int64", "number": "float64", "boolean": "bool"}

@@ -11,8 +11,9 @@ from django.db import connection
 from django.db.models import Count, QuerySet
 from django.utils import timezone
 
-from annotate.domain import blinding, job_files, jobs
+from annotate.domain import blinding
 from annotate.domain.access import Access
+from annotate.domain.background import job_files, jobs
 from annotate.domain.errors import Conflict, NotFound
 from annotate.domain.exporting.bundle import ReportRenderer
 from annotate.domain.exporting.files import check_options, file_name, media_type, record_export, write_export

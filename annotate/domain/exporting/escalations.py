@@ -4,10 +4,10 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator
 
-from annotate.domain import escalations
 from annotate.domain.exporting import item_columns as shared
 from annotate.domain.exporting.distributions import views_on
 from annotate.domain.exporting.selection import RatingRow, Selection
+from annotate.domain.review import escalations
 from annotate.formats.writing import Column, Row, Table
 from annotate.models import Escalation
 from annotate.rubrics import Answer

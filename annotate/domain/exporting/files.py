@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import IO
 
-from annotate.domain import snapshots, trail
 from annotate.domain.database import consistent_read, writing
 from annotate.domain.errors import Invalid
 from annotate.domain.exporting import names
@@ -13,6 +12,8 @@ from annotate.domain.exporting.options import BUNDLE, ExportOptions, check_share
 from annotate.domain.exporting.selection import Selection
 from annotate.domain.exporting.splits import strata_of
 from annotate.domain.exporting.tables import TABLES
+from annotate.domain.oversight import trail
+from annotate.domain.statistics import snapshots
 from annotate.formats.writing import FORMATS, CannotWrite, check_available, write_table
 from annotate.models import Study, User
 

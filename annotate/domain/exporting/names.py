@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 
 from annotate.domain.errors import Invalid
-from annotate.domain.rubric_versions import rubric_of
+from annotate.domain.setup.rubric_versions import rubric_of
 from annotate.models import Study
 from annotate.rubrics import Rubric, fold
 

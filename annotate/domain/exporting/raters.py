@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 
 from annotate.domain.exporting.selection import Selection
-from annotate.domain.ratings import current_ratings
+from annotate.domain.rating.ratings import current_ratings
 from annotate.formats.writing import Column, Row, Table
 from annotate.models import Declaration
 

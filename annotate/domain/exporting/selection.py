@@ -14,8 +14,8 @@ from django.db.models.functions import Cast
 from annotate.domain.exporting import names
 from annotate.domain.exporting.options import SPLITS, ExportOptions
 from annotate.domain.exporting.splits import assign_splits
-from annotate.domain.frameworks import find_framework
-from annotate.domain.ratings import current_ratings
+from annotate.domain.rating.ratings import current_ratings
+from annotate.domain.setup.frameworks import find_framework
 from annotate.models import Declaration, Item, Purpose, Rating, Study
 from annotate.models.reviews import Outcome
 from annotate.rubrics import CANNOT_JUDGE, Answers, Factor

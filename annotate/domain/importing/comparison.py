@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from annotate.domain.importing.raters import Rater, Raters
 from annotate.domain.importing.summary import Summary
-from annotate.domain.rubric_versions import rubric_of
+from annotate.domain.setup.rubric_versions import rubric_of
 from annotate.formats.layouts import Contents, FileItem, records
 from annotate.formats.layouts.cells import same_text
 from annotate.formats.layouts.checks import column_option

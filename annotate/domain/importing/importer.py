@@ -6,14 +6,14 @@ from contextlib import contextmanager
 
 from django.db import IntegrityError
 
-from annotate.domain import jobs
+from annotate.domain.background import jobs
 from annotate.domain.errors import Conflict, DomainError, Invalid
 from annotate.domain.importing.comparison import Comparison
 from annotate.domain.importing.raters import Raters
 from annotate.domain.importing.staging import sole_importer
 from annotate.domain.importing.summary import Summary
 from annotate.domain.importing.writer import Writer
-from annotate.domain.rubric_versions import rubric_of
+from annotate.domain.setup.rubric_versions import rubric_of
 from annotate.formats.layouts import (
     BadFile,
     Contents,

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from itertools import islice
 
-from annotate.domain.annotators import new_pseudonym
 from annotate.domain.database import writing
-from annotate.domain.frameworks import ensure_framework, find_framework
+from annotate.domain.people.annotators import new_pseudonym
+from annotate.domain.setup.frameworks import ensure_framework, find_framework
 from annotate.formats.layouts.cells import rater_key
 from annotate.formats.layouts.records import Facts
 from annotate.formats.reading import limits

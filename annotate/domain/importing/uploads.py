@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO
 
-from annotate.domain import job_files, jobs
+from annotate.domain.background import job_files, jobs
 from annotate.domain.errors import Conflict, NotFound
 from annotate.domain.importing import importer
 from annotate.domain.importing.summary import Summary

@@ -5,13 +5,13 @@ from dataclasses import asdict
 from typing import Any
 
 from annotate import llm
-from annotate.domain import jobs
+from annotate.domain.audit.gold_samples import current_sample
+from annotate.domain.background import jobs
 from annotate.domain.database import writing
 from annotate.domain.errors import Conflict, Invalid
-from annotate.domain.gold_samples import current_sample
 from annotate.domain.model_runs.requests import WITHOUT_TEXT, endpoints, outstanding
-from annotate.domain.panels import reliability_ratings
-from annotate.domain.rubric_versions import rubric_of
+from annotate.domain.setup.rubric_versions import rubric_of
+from annotate.domain.statistics.panels import reliability_ratings
 from annotate.models import Annotator, Item, Job, ModelRun, Study, User
 
 JOB_KIND = "model_run"

@@ -4,12 +4,13 @@ import json
 from collections.abc import Mapping, Sequence
 
 from annotate import llm
-from annotate.domain import jobs, trail
+from annotate.domain.background import jobs
 from annotate.domain.database import writing
-from annotate.domain.items import build_item, digest, register_attributes
 from annotate.domain.model_runs.requests import Request
-from annotate.domain.ratings import validate
-from annotate.domain.rubric_versions import rubric_of
+from annotate.domain.oversight import trail
+from annotate.domain.rating.ratings import validate
+from annotate.domain.setup.items import build_item, digest, register_attributes
+from annotate.domain.setup.rubric_versions import rubric_of
 from annotate.models import Annotator, Declaration, Job, ModelReply, ModelRun, Rating
 from annotate.rubrics import Answers
 

@@ -4,7 +4,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing
 
 from annotate import llm
-from annotate.domain import jobs
+from annotate.domain.background import jobs
 from annotate.domain.errors import Conflict
 from annotate.domain.model_runs.control import tokens_spent
 from annotate.domain.model_runs.replies import Result, store

@@ -5,7 +5,7 @@ from django.core.management.base import CommandParser
 from django.urls import reverse
 
 from annotate.domain.errors import Invalid
-from annotate.domain.invitations import issue_operator_token
+from annotate.domain.people.invitations import issue_operator_token
 from annotate.management.base import DissensusCommand
 
 

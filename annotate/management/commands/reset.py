@@ -4,7 +4,7 @@ from django.conf import settings
 from django.core.management.base import CommandParser
 from django.urls import reverse
 
-from annotate.domain import accounts, password_resets
+from annotate.domain.people import accounts, password_resets
 from annotate.management.base import DissensusCommand
 
 

@@ -3,7 +3,7 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import CommandParser
 
-from annotate.domain.invitations import has_operator
+from annotate.domain.people.invitations import has_operator
 from annotate.management.base import DissensusCommand
 from annotate.management.commands.operator import operator_link
 from annotate.management.server import serve

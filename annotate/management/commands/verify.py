@@ -2,9 +2,9 @@ from typing import Any
 
 from django.core.management.base import CommandParser
 
-from annotate.domain import trail_seals
 from annotate.domain.errors import Conflict
-from annotate.domain.studies import find_study
+from annotate.domain.oversight import trail_seals
+from annotate.domain.setup.studies import find_study
 from annotate.management.base import DissensusCommand
 from annotate.models import Study
 

@@ -11,7 +11,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from annotate.domain import accounts
+from annotate.domain.people import accounts
 from annotate.web.accounts.forms import NameForm
 from annotate.web.guards import Request, signed_in
 from annotate.web.middleware.sign_ins import PROVED_SECOND_FACTOR

@@ -9,9 +9,9 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.debug import sensitive_post_parameters
 
-from annotate.domain import password_resets
 from annotate.domain.access import Access
-from annotate.domain.links import DeadLink
+from annotate.domain.people import password_resets
+from annotate.domain.people.links import DeadLink
 from annotate.models import Role
 from annotate.web.accounts.forms import NewPasswordForm
 from annotate.web.forms import refusals_shown_on

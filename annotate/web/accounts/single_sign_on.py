@@ -19,8 +19,8 @@ from django.shortcuts import redirect, render
 from django.urls import Resolver404, resolve, reverse
 from requests import RequestException
 
-from annotate.domain import invitations
 from annotate.domain.errors import DomainError
+from annotate.domain.people import invitations
 from annotate.web.guards import public
 
 logger = logging.getLogger(__name__)

@@ -7,8 +7,9 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
-from annotate.domain import blinding, gold_samples
+from annotate.domain import blinding
 from annotate.domain.access import Access
+from annotate.domain.audit import gold_samples
 from annotate.domain.audit.settings import cutoffs_of
 from annotate.formats.formulas import protect
 from annotate.models import Item, Role

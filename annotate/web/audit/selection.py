@@ -9,7 +9,7 @@ from django.urls import reverse
 
 from annotate.domain.audit.references import PANEL, Reference, find_reference, reference_choices
 from annotate.domain.exporting.options import SPLITS
-from annotate.domain.rubric_versions import rubric_of
+from annotate.domain.setup.rubric_versions import rubric_of
 from annotate.models import Study
 from annotate.rubrics import Factor
 

@@ -10,7 +10,7 @@ from annotate.domain import blinding
 from annotate.domain.access import Access
 from annotate.domain.audit.results import cached_audit, model_annotators, wrong_answers
 from annotate.domain.audit.wording import Json, unusable_counts
-from annotate.domain.panels import reliability_ratings
+from annotate.domain.statistics.panels import reliability_ratings
 from annotate.models import Annotator, Role, Study
 from annotate.reporting import audit_charts
 from annotate.web.audit.selection import Selection

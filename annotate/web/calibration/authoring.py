@@ -8,10 +8,10 @@ from django.http import HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from annotate.domain import calibration
-from annotate.domain import calibration_items as stored
 from annotate.domain.access import Access
-from annotate.domain.rubric_versions import rubric_of
+from annotate.domain.rating import calibration
+from annotate.domain.setup import calibration_items as stored
+from annotate.domain.setup.rubric_versions import rubric_of
 from annotate.models import CalibrationItem, Framework, Role, Study
 from annotate.rubrics import Factor
 from annotate.rubrics.answers import NO_LABELS

@@ -8,11 +8,12 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django_htmx.http import HttpResponseClientRedirect
 
-from annotate.domain import blinding, calibration, declarations
+from annotate.domain import blinding
 from annotate.domain.access import Access
-from annotate.domain.declarations import Step
 from annotate.domain.errors import Conflict, Invalid
-from annotate.domain.rubric_versions import rubric_of
+from annotate.domain.rating import calibration, declarations
+from annotate.domain.rating.declarations import Step
+from annotate.domain.setup.rubric_versions import rubric_of
 from annotate.models import Role
 from annotate.rubrics import format_answer
 from annotate.web.guards import Request, study_view

@@ -6,7 +6,7 @@ from annotate.domain.exporting.files import EXPORTS, default_format
 from annotate.domain.exporting.options import SPLITS, ExportOptions, split_plan_from
 from annotate.domain.exporting.selection import NOT_REVIEWED, attribute_levels
 from annotate.domain.exporting.tables import SUMMARIES
-from annotate.domain.rubric_versions import rubric_of
+from annotate.domain.setup.rubric_versions import rubric_of
 from annotate.models import Study
 from annotate.models.reviews import Outcome
 

@@ -5,8 +5,9 @@ from django.http import FileResponse, HttpResponse, HttpResponseBase, StreamingH
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
-from annotate.domain import blinding, job_files, worker_pulse
+from annotate.domain import blinding
 from annotate.domain.access import Access
+from annotate.domain.background import job_files, worker_pulse
 from annotate.domain.exporting import downloads, files
 from annotate.domain.exporting.options import ExportOptions
 from annotate.models import Item, Role

@@ -3,10 +3,11 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
-from annotate.domain import importing, progress
+from annotate.domain import importing
 from annotate.domain.access import Access
 from annotate.domain.errors import Forbidden
-from annotate.domain.rubric_versions import rubric_of
+from annotate.domain.setup import progress
+from annotate.domain.setup.rubric_versions import rubric_of
 from annotate.formats.layouts import LAYOUTS
 from annotate.models import Job, Role
 from annotate.web.forms import refusals_shown_on

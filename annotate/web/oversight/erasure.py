@@ -3,9 +3,9 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
-from annotate.domain import erasure
 from annotate.domain.access import Access
 from annotate.domain.errors import Invalid
+from annotate.domain.people import erasure
 from annotate.models import Role
 from annotate.web.forms import refusals_shown_on
 from annotate.web.guards import Request, study_view

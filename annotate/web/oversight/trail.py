@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 
 from annotate.domain.access import Access
 from annotate.domain.errors import Invalid
-from annotate.domain.trail_reading import SYSTEM, TrailReader, label
+from annotate.domain.oversight.trail_reading import SYSTEM, TrailReader, label
 from annotate.formats.writing import FORMATS
 from annotate.models import Role
 from annotate.web.guards import Request, study_view

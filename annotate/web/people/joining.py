@@ -10,8 +10,8 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 
-from annotate.domain import invitations
-from annotate.domain.links import DeadLink
+from annotate.domain.people import invitations
+from annotate.domain.people.links import DeadLink
 from annotate.models import OneTimeLink, Study, User
 from annotate.web.forms import posted, refusals_shown_on
 from annotate.web.guards import public

@@ -11,9 +11,10 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
 
-from annotate.domain import invitations, members, progress
 from annotate.domain.access import Access
-from annotate.domain.declarations import PROFILE_FIELDS
+from annotate.domain.people import invitations, members
+from annotate.domain.rating.declarations import PROFILE_FIELDS
+from annotate.domain.setup import progress
 from annotate.models import Annotator, OneTimeLink, Role, User
 from annotate.web.forms import posted, refusals_shown_on
 from annotate.web.guards import Request, study_view

@@ -4,9 +4,9 @@ from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from annotate.domain import progress
 from annotate.domain.access import Access
 from annotate.domain.blinding import visible
+from annotate.domain.setup import progress
 from annotate.models import Role
 from annotate.web.guards import Request, study_view
 

@@ -7,8 +7,8 @@ from django.http import QueryDict
 from django.utils import timezone
 
 from annotate.domain.errors import Conflict
-from annotate.domain.ratings import MAX_NOTE
-from annotate.domain.rubric_versions import rubric_of
+from annotate.domain.rating.ratings import MAX_NOTE
+from annotate.domain.setup.rubric_versions import rubric_of
 from annotate.models import Assignment, Rating, Study
 from annotate.web.rating.scales import posted_answers
 

@@ -7,9 +7,9 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
-from annotate.domain import declarations, wellbeing
 from annotate.domain.access import Access
-from annotate.domain.declarations import MAX_PROFILE_ENTRY, MAX_STATEMENT, PROFILE_FIELDS, Step
+from annotate.domain.rating import declarations, wellbeing
+from annotate.domain.rating.declarations import MAX_PROFILE_ENTRY, MAX_STATEMENT, PROFILE_FIELDS, Step
 from annotate.models import Framework, Role, Study
 from annotate.web.forms import refusals_shown_on
 from annotate.web.guards import Request, study_view

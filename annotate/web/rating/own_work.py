@@ -9,9 +9,9 @@ from django.core.paginator import Paginator
 from django.http import HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 
-from annotate.domain import assignments, wellbeing
 from annotate.domain.access import Access
-from annotate.domain.rubric_versions import rubric_of
+from annotate.domain.rating import assignments, wellbeing
+from annotate.domain.setup.rubric_versions import rubric_of
 from annotate.models import Annotator, Assignment, Role, Study
 from annotate.rubrics import format_answer
 from annotate.web.guards import Request, study_view

@@ -11,11 +11,13 @@ from django.utils import timezone
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 from django_htmx.http import HttpResponseClientRedirect
 
-from annotate.domain import assignments, blinding, declarations, questions, ratings, wellbeing
+from annotate.domain import blinding
 from annotate.domain.access import Access
-from annotate.domain.declarations import Step
 from annotate.domain.errors import Conflict, Forbidden, Invalid
-from annotate.domain.rubric_versions import rubric_of
+from annotate.domain.rating import assignments, declarations, ratings, wellbeing
+from annotate.domain.rating.declarations import Step
+from annotate.domain.review import questions
+from annotate.domain.setup.rubric_versions import rubric_of
 from annotate.models import Assignment, Role, Study
 from annotate.web.guards import Request, study_view
 from annotate.web.rating.entries import Entry, seconds_taken

@@ -8,8 +8,8 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from annotate.domain import contexts
 from annotate.domain.access import Access
+from annotate.domain.statistics import contexts
 from annotate.models import Context, Framework, Role
 from annotate.reporting.wording import percent
 from annotate.web.forms import posted, refusals_shown_on

@@ -10,9 +10,10 @@ from django.utils.http import content_disposition_header
 from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_safe
 
-from annotate.domain import blinding, snapshots
+from annotate.domain import blinding
 from annotate.domain.access import Access
 from annotate.domain.errors import Conflict, NotFound
+from annotate.domain.statistics import snapshots
 from annotate.models import Role
 from annotate.reporting.document import compose
 from annotate.reporting.files import FORMATS, write_report

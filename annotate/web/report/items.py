@@ -12,7 +12,7 @@ from django.views.decorators.http import require_safe
 
 from annotate.domain import blinding
 from annotate.domain.access import Access
-from annotate.domain.item_spreads import ItemSpread, ItemSpreads, Selection, cross
+from annotate.domain.statistics.item_spreads import ItemSpread, ItemSpreads, Selection, cross
 from annotate.models import Role, Study
 from annotate.reporting.charts import SHAPES
 from annotate.reporting.sections.strata import crossing

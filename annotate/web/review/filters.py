@@ -8,8 +8,9 @@ from django.http import QueryDict
 from django.utils import timezone
 from django.utils.http import urlencode
 
-from annotate.domain import blinding, escalations
+from annotate.domain import blinding
 from annotate.domain.access import Access
+from annotate.domain.review import escalations
 from annotate.models import Escalation, Outcome
 
 Status = Escalation.Status

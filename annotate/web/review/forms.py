@@ -5,9 +5,9 @@ from typing import Any
 
 from django import forms
 
-from annotate.domain import reviews
-from annotate.domain.review_access import MAX_TEXT
-from annotate.domain.rubric_versions import rubric_of
+from annotate.domain.review import reviews
+from annotate.domain.review.review_access import MAX_TEXT
+from annotate.domain.setup.rubric_versions import rubric_of
 from annotate.models import Framework, Item, Outcome, Study
 from annotate.web.review.voices import Voice
 

@@ -10,8 +10,9 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_POST
 
-from annotate.domain import blinding, claims, evidence, questions, review_access, reviews, themes
+from annotate.domain import blinding
 from annotate.domain.access import Access
+from annotate.domain.review import claims, evidence, questions, review_access, reviews, themes
 from annotate.models import Assignment, FollowUp, Outcome, Purpose, Role, Study
 from annotate.web.forms import refusals_shown_on
 from annotate.web.guards import Request, study_view

@@ -10,9 +10,11 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
-from annotate.domain import blinding, planning, questions
+from annotate.domain import blinding
 from annotate.domain.access import Access
 from annotate.domain.errors import NotFound
+from annotate.domain.rating import planning
+from annotate.domain.review import questions
 from annotate.models import Question, Role
 from annotate.web.forms import refusals_shown_on
 from annotate.web.guards import Request, study_view

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
-from annotate.domain.rubric_versions import rubric_of
+from annotate.domain.setup.rubric_versions import rubric_of
 from annotate.models import Purpose, Rating, Study
 from annotate.rubrics import CANNOT_JUDGE, Answer, Factor
 from reliability.panel import Value

@@ -9,8 +9,10 @@ from django.shortcuts import redirect, render
 from django.utils import timezone
 from django.views.decorators.http import require_POST, require_safe
 
-from annotate.domain import blinding, escalations, snapshots
+from annotate.domain import blinding
 from annotate.domain.access import Access
+from annotate.domain.review import escalations
+from annotate.domain.statistics import snapshots
 from annotate.models import Question, Role
 from annotate.web.guards import Request, study_view
 from annotate.web.review.filters import Entry, Selection

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_http_methods
 
 from annotate.domain.access import Access
 from annotate.domain.errors import NotFound
-from annotate.domain.themes import Recurrence, recurrences, rename_theme, visible_tags
+from annotate.domain.review.themes import Recurrence, recurrences, rename_theme, visible_tags
 from annotate.models import Role, Study
 from annotate.web.forms import refusals_shown_on
 from annotate.web.guards import Request, study_view

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from annotate.domain.rubric_versions import rubric_of
+from annotate.domain.setup.rubric_versions import rubric_of
 from annotate.models import Annotator, Escalation, Item, Question, Rating, Study, Tag
 from annotate.rubrics import Factor
 from annotate.web.review.picture import Key, in_words

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 from django.template.defaultfilters import pluralize
 
-from annotate.domain import calibration_items, invitations, progress
-from annotate.domain.progress import Coverage
-from annotate.domain.rubric_versions import rubric_of
+from annotate.domain.people import invitations
+from annotate.domain.setup import calibration_items, progress
+from annotate.domain.setup.progress import Coverage
+from annotate.domain.setup.rubric_versions import rubric_of
 from annotate.models import Study
 
 

@@ -5,8 +5,8 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from annotate.domain import frameworks, progress
 from annotate.domain.access import Access
+from annotate.domain.setup import frameworks, progress
 from annotate.models import Role
 from annotate.web.forms import posted, refusals_shown_on
 from annotate.web.guards import Request, study_view

@@ -11,10 +11,10 @@ from django.http import HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
 
-from annotate.domain import item_lists, progress
 from annotate.domain.access import Access
 from annotate.domain.errors import Invalid
-from annotate.domain.panels import human_ratings
+from annotate.domain.setup import item_lists, progress
+from annotate.domain.statistics.panels import human_ratings
 from annotate.models import Item, Role, Study
 from annotate.web.guards import Request, study_view
 from annotate.web.review.queue import blinding_context

@@ -6,9 +6,12 @@ from django.db.models import Count
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from annotate.domain import blinding, escalations, progress, snapshots, study_settings
+from annotate.domain import blinding
 from annotate.domain.access import Access
-from annotate.domain.rubric_versions import rubric_of
+from annotate.domain.review import escalations
+from annotate.domain.setup import progress, study_settings
+from annotate.domain.setup.rubric_versions import rubric_of
+from annotate.domain.statistics import snapshots
 from annotate.models import Escalation, Role, Study
 from annotate.web.guards import Request, study_view
 from annotate.web.setup.checklist import checklist

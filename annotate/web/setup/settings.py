@@ -7,9 +7,9 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
-from annotate.domain import study_status
 from annotate.domain.access import Access
-from annotate.domain.study_settings import assignment_warnings, set_assignment_rules, update_study
+from annotate.domain.setup import study_status
+from annotate.domain.setup.study_settings import assignment_warnings, set_assignment_rules, update_study
 from annotate.models import Role, Study
 from annotate.web.forms import posted, refusals_shown_on
 from annotate.web.guards import Request, study_view

@@ -3,16 +3,16 @@ from collections import Counter
 
 import pytest
 
-from annotate.domain import gold_samples
+from annotate.domain.audit import gold_samples
 from annotate.domain.audit.references import find_reference
 from annotate.domain.audit.results import audit_study, cached_audit
 from annotate.domain.audit.settings import describe_instrument, set_cutoffs
 from annotate.domain.audit.verdicts import verdict
 from annotate.domain.errors import Conflict, Invalid
 from annotate.domain.exporting.splits import assign_splits
-from annotate.domain.items import register_attributes
 from annotate.domain.model_runs.prompt_files import read_prompts
-from annotate.domain.ratings import save_rating
+from annotate.domain.rating.ratings import save_rating
+from annotate.domain.setup.items import register_attributes
 from annotate.models import Item
 from annotate.reporting.audit_text import audit_text
 from reliability.audit import Cutoffs

@@ -5,11 +5,12 @@ import zipfile
 
 import pytest
 
-from annotate.domain import reviews, snapshots
 from annotate.domain.access import access_to
 from annotate.domain.errors import Invalid
 from annotate.domain.exporting.bundle import BUNDLE_FORMATS
-from annotate.domain.rubric_versions import rubric_of
+from annotate.domain.review import reviews
+from annotate.domain.setup.rubric_versions import rubric_of
+from annotate.domain.statistics import snapshots
 from annotate.models import Declaration
 from annotate.rubrics import parse_rubric
 from tests.support import cast

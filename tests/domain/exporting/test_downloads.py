@@ -8,8 +8,8 @@ from django.db import connection
 from django.utils import timezone
 
 from annotate import tasks
-from annotate.domain import job_files, jobs
 from annotate.domain.access import access_to
+from annotate.domain.background import job_files, jobs
 from annotate.domain.exporting import downloads, selection
 from annotate.domain.exporting.files import write_export
 from annotate.domain.exporting.options import ExportOptions, SplitPlan

@@ -6,8 +6,8 @@ from dataclasses import replace
 import pytest
 
 from annotate.domain.exporting.options import SplitPlan
-from annotate.domain.ratings import save_rating
-from annotate.domain.rubric_versions import rubric_of, save_rubric
+from annotate.domain.rating.ratings import save_rating
+from annotate.domain.setup.rubric_versions import rubric_of, save_rubric
 from annotate.formats.writing import FORMATS
 from tests.support import cast
 from tests.support.exports import exported, import_path, import_rows, rows_of

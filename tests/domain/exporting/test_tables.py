@@ -3,9 +3,11 @@ from dataclasses import replace
 
 import pytest
 
-from annotate.domain import ratings, reviews, rubric_versions
 from annotate.domain.access import access_to
 from annotate.domain.errors import Invalid
+from annotate.domain.rating import ratings
+from annotate.domain.review import reviews
+from annotate.domain.setup import rubric_versions
 from annotate.models import Declaration
 from tests.support import cast
 from tests.support.exports import import_rows, rows_of

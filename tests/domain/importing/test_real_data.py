@@ -6,9 +6,9 @@ import json
 import pytest
 from django.core.management import CommandError, call_command
 
-from annotate.domain.analysis import analyse_study
-from annotate.domain.ratings import current_ratings
-from annotate.domain.rubric_versions import rubric_of
+from annotate.domain.rating.ratings import current_ratings
+from annotate.domain.setup.rubric_versions import rubric_of
+from annotate.domain.statistics.analysis import analyse_study
 from annotate.models import Study
 from tests.formats.tables import DATA
 

@@ -6,12 +6,14 @@ from django.apps import apps
 from django.core import serializers
 
 from annotate import tasks
-from annotate.domain import blinding, gold_samples, jobs
+from annotate.domain import blinding
+from annotate.domain.audit import gold_samples
 from annotate.domain.audit.references import find_reference
 from annotate.domain.audit.results import audit_study
+from annotate.domain.background import jobs
 from annotate.domain.errors import Conflict, Invalid
 from annotate.domain.model_runs import control, drafts, worker
-from annotate.domain.panels import human_ratings, model_ratings
+from annotate.domain.statistics.panels import human_ratings, model_ratings
 from annotate.llm import Parameters
 from annotate.models import Job, ModelRun
 from tests.llm.server import KEY, Answer, error, says

@@ -8,7 +8,7 @@ from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
 
-from annotate.domain import members, tokens
+from annotate.domain.people import members, tokens
 from annotate.models import OneTimeLink, Role, User
 from tests.support.cast import client_of, make_study, make_user
 from tests.web.accounts.authenticator import is_in, set_up, try_password

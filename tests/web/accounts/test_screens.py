@@ -1,7 +1,7 @@
 import pytest
 from django.urls import reverse
 
-from annotate.domain import invitations
+from annotate.domain.people import invitations
 from annotate.models import Role
 from tests.support import cast
 from tests.support.browser import check_screen

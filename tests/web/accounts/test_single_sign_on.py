@@ -3,7 +3,7 @@ import requests
 from django.test import Client
 from django.urls import reverse
 
-from annotate.domain import invitations, members, password_resets
+from annotate.domain.people import invitations, members, password_resets
 from annotate.models import Role, User
 from tests.web.accounts.authenticator import code_for, is_in, set_up, try_password
 

@@ -2,7 +2,7 @@ import pytest
 from django.urls import reverse
 
 from annotate import tasks
-from annotate.domain import gold_samples
+from annotate.domain.audit import gold_samples
 from annotate.domain.model_runs import control, drafts
 from annotate.llm import Parameters
 from annotate.models import Job, ModelRun

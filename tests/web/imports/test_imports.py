@@ -5,9 +5,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
 from annotate import tasks
-from annotate.domain import job_files, jobs
+from annotate.domain.background import job_files, jobs
 from annotate.domain.importing import uploads
-from annotate.domain.ratings import current_ratings
+from annotate.domain.rating.ratings import current_ratings
 from annotate.models import Job
 from tests.support import cast
 from tests.support.browser import check_screen, sign_in

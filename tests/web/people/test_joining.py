@@ -8,7 +8,7 @@ from django.db import connection
 from django.test import Client
 from django.utils import timezone
 
-from annotate.domain import invitations, links, members
+from annotate.domain.people import invitations, links, members
 from annotate.models import OneTimeLink, Role, User
 from tests.support import cast
 

@@ -3,8 +3,9 @@ import re
 import pytest
 from django.test import Client
 
-from annotate.domain import assignments, members
 from annotate.domain.access import access_to
+from annotate.domain.people import members
+from annotate.domain.rating import assignments
 from annotate.models import Study
 from tests.support import cast
 

@@ -1,7 +1,8 @@
 import re
 
-from annotate.domain import assignments, declarations, progress, ratings
 from annotate.domain.access import access_to
+from annotate.domain.rating import assignments, declarations, ratings
+from annotate.domain.setup import progress
 from tests.support import cast
 
 PROGRESS = "/studies/pilot/progress/"

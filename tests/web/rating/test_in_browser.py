@@ -4,8 +4,8 @@ from django.contrib.sessions.models import Session
 from django.db import OperationalError
 from playwright.sync_api import expect
 
-from annotate.domain import ratings
-from annotate.domain.items import build_item
+from annotate.domain.rating import ratings
+from annotate.domain.setup.items import build_item
 from annotate.models import Assignment, Rating, Study
 from tests.support import cast
 from tests.support.browser import check_screen, sign_in

@@ -1,7 +1,8 @@
 import pytest
 from bs4 import BeautifulSoup
 
-from annotate.domain import snapshots, worker_pulse
+from annotate.domain.background import worker_pulse
+from annotate.domain.statistics import snapshots
 from annotate.models import Snapshot, Unblinding
 from tests.support import cast, rated
 

@@ -1,7 +1,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from annotate.domain import snapshots, worker_pulse
+from annotate.domain.background import worker_pulse
+from annotate.domain.statistics import snapshots
 from tests.support import cast, rated
 from tests.support.browser import check_screen, sign_in
 

@@ -1,7 +1,7 @@
 import pytest
 from bs4 import BeautifulSoup
 
-from annotate.domain import contexts
+from annotate.domain.statistics import contexts
 from annotate.models import Study
 from reliability.audit import Cutoffs
 from tests.support import cast, rated

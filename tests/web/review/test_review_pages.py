@@ -2,8 +2,9 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from annotate.domain import claims, questions, snapshots, themes
 from annotate.domain.access import access_to
+from annotate.domain.review import claims, questions, themes
+from annotate.domain.statistics import snapshots
 from annotate.models import Review, Tag, Unblinding
 from tests.support import cast
 from tests.support.reviewing import correct, flagged_study, rating_of, review, soup, url, words

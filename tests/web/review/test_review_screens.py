@@ -3,8 +3,9 @@
 import pytest
 from playwright.sync_api import expect
 
-from annotate.domain import ratings, snapshots
-from annotate.domain.evidence import evidence_on
+from annotate.domain.rating import ratings
+from annotate.domain.review.evidence import evidence_on
+from annotate.domain.statistics import snapshots
 from annotate.models import Review, RubricVersion, Tag
 from annotate.rubrics import parse_rubric, rubric_to_dict
 from annotate.web.review import picture

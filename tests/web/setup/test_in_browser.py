@@ -3,8 +3,10 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from annotate.domain import assignments, invitations, snapshots
 from annotate.domain.access import access_to
+from annotate.domain.people import invitations
+from annotate.domain.rating import assignments
+from annotate.domain.statistics import snapshots
 from annotate.models import Study
 from tests.formats.tables import workbook
 from tests.support import cast

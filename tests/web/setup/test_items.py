@@ -1,7 +1,8 @@
 import pytest
 
-from annotate.domain import assignments, items, progress
 from annotate.domain.access import access_to
+from annotate.domain.rating import assignments
+from annotate.domain.setup import items, progress
 from annotate.models import Study
 from tests.support import cast
 

@@ -1,4 +1,6 @@
-from annotate.domain import invitations, snapshots, study_status
+from annotate.domain.people import invitations
+from annotate.domain.setup import study_status
+from annotate.domain.statistics import snapshots
 from tests.support import cast
 
 OVERVIEW = "/studies/pilot/overview/"

@@ -5,9 +5,9 @@ from urllib.parse import urlencode
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from annotate.domain.panels import human_ratings, load_panel
-from annotate.domain.rubric_changes import rubric_changes
-from annotate.domain.rubric_versions import rubric_of, save_rubric
+from annotate.domain.setup.rubric_changes import rubric_changes
+from annotate.domain.setup.rubric_versions import rubric_of, save_rubric
+from annotate.domain.statistics.panels import human_ratings, load_panel
 from annotate.rubrics import DEFAULT_RUBRIC, builtin_rubric, parse_rubric, rubric_to_toml
 from tests.support import cast
 

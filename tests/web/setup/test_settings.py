@@ -1,7 +1,7 @@
 import pytest
 
-from annotate.domain import frameworks, study_settings, study_status
 from annotate.domain.errors import Conflict, Invalid
+from annotate.domain.setup import frameworks, study_settings, study_status
 from annotate.models import Study
 from tests.support import cast
 

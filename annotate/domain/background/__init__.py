@@ -1,0 +1,1 @@
+"""Jobs, their files, and the health of the workers."""

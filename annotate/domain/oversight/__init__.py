@@ -1,0 +1,1 @@
+"""The audit trail: recording, sealing and reading it."""

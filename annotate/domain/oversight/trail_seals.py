@@ -1,0 +1,119 @@
+"""Checking an audit trail against its seals, and carrying it over to another secret key."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import islice
+
+from django.conf import settings
+from django.db import connection, transaction
+
+from annotate.domain.database import consistent_read, writing
+from annotate.domain.errors import Conflict
+from annotate.domain.oversight import trail
+from annotate.models import AuditEvent, Study
+
+_TABLE = AuditEvent._meta.db_table
+_GUARDS = {"trail_refuses_update", "trail_refuses_delete"}  # the triggers of migration 0003
+_BATCH = 2000
+MOST_FAULTS = 20
+
+
+def faults(study: Study, *, keys: Sequence[str] = ()) -> list[str]:
+    """What is wrong with the trail; empty if it is whole. `keys` are tried besides this installation's own."""
+    with consistent_read():
+        found = _faults(study, [settings.SECRET_KEY, *settings.SECRET_KEY_FALLBACKS, *keys])
+        return list(islice(found, MOST_FAULTS))
+
+
+def _faults(study: Study, keys: list[str]) -> Iterator[str]:
+    length, stored_sum = Study.objects.values_list("trail_length", "trail_sum").get(pk=study.pk)
+    last = total = 0
+    is_whole = True  # past the first fault the running sum is unknown
+    for event in _events(study):
+        if event.sequence > last + 1:
+            is_whole = False
+            yield _missing(last + 1, event.sequence - 1)
+        last, content = event.sequence, trail.content_of(event)
+        key = next((key for key in keys if event.seal.startswith(trail.place_seal(content, last, key))), None)
+        if key is None:
+            is_whole = False
+            yield f"Event {last} was changed or forged, or sealed with a secret key that is not set."
+        elif is_whole:
+            total = (total + trail.share(content, key)) % trail.MODULUS
+            if event.seal[32:] != trail.sum_seal(total, key) or (
+                last == 1 and event.action != "study.created"
+            ):
+                is_whole = False
+                yield f"Events were removed before event {last}."
+    if last < length:
+        yield _missing(last + 1, length)
+    elif is_whole and (not last or (last, total) != (length, stored_sum)):
+        yield f"The trail ends at event {last}, but the study's own record of it disagrees."
+
+
+def _missing(first: int, last: int) -> str:
+    return f"Event {first} is missing." if first == last else f"Events {first} to {last} are missing."
+
+
+def _events(study: Study) -> Iterator[AuditEvent]:
+    events = AuditEvent.objects.filter(study=study).order_by("sequence")
+    batch = list(events[:_BATCH])
+    while batch:
+        yield from batch
+        batch = list(events.filter(sequence__gt=batch[-1].sequence)[:_BATCH])
+
+
+def rotate_key(study: Study) -> None:
+    """Seal a whole trail with the present key, so that the old keys can be dropped."""
+    with writing(study):
+        if faults(study):
+            raise Conflict(f"The trail of “{study.slug}” is not whole, so it keeps its seals.")
+        reseal(study, reason="key rotated")
+
+
+def reseal(study: Study, *, reason: str) -> None:
+    """Vouch for the trail as it stands, under the present key. The caller must know that it is whole.
+
+    A restore knows it from `faults` at the time of the backup. The trail itself records the resealing.
+    """
+    total, seals = 0, []
+    with writing(study):
+        for event in _events(study):
+            content = trail.content_of(event)
+            total = (total + trail.share(content)) % trail.MODULUS
+            seals.append((trail.place_seal(content, event.sequence) + trail.sum_seal(total), event.pk))
+        with unguarded(), connection.cursor() as cursor:
+            cursor.executemany(f"UPDATE {_TABLE} SET seal = %s WHERE id = %s", seals)
+        Study.objects.filter(pk=study.pk).update(trail_sum=total)
+        trail.record(study, None, "trail.resealed", reason=reason)
+
+
+def is_guarded() -> bool:
+    """Whether the database still refuses to change or delete events."""
+    return _triggers().keys() >= _GUARDS
+
+
+@contextmanager
+def unguarded() -> Iterator[None]:
+    """A transaction in which events can be changed or deleted, as when a restore replaces all data."""
+    with transaction.atomic(), connection.cursor() as cursor:
+        triggers = _triggers()
+        for name in triggers:
+            cursor.execute(
+                f"DROP TRIGGER {name}" + ("" if connection.vendor == "sqlite" else f" ON {_TABLE}")
+            )
+        yield
+        for definition in triggers.values():
+            cursor.execute(definition)
+
+
+def _triggers() -> dict[str, str]:
+    query = (
+        "SELECT name, sql FROM sqlite_master WHERE type = 'trigger' AND tbl_name = %s"
+        if connection.vendor == "sqlite"
+        else "SELECT tgname, pg_get_triggerdef(oid) FROM pg_trigger"
+        " WHERE tgrelid = %s::regclass AND NOT tgisinternal AND tgenabled IN ('O', 'A')"
+    )
+    with connection.cursor() as cursor:
+        cursor.execute(query, [_TABLE])
+        return dict(cursor.fetchall())

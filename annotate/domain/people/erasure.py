@@ -1,0 +1,99 @@
+"""Erasing a rater who withdraws: who they are and what they wrote and, if they ask, their ratings too."""
+
+import json
+
+from django.db import connection
+from django.db.models import QuerySet
+
+from annotate.domain.database import writing
+from annotate.domain.errors import Conflict, NotFound
+from annotate.domain.oversight import trail
+from annotate.domain.people import members
+from annotate.models import Annotator, Job, JobFileChunk, Snapshot, Study, Tag, Unblinding, User
+
+_PREFERENCES = ("uses_shortcuts", "break_minutes", "daily_limit", "time_zone", "opted_out")
+_JOBS_WITH_RATERS = ("import", "export")
+
+
+def find_rater(study: Study, pk: int) -> Annotator:
+    if rater := study.annotators.filter(kind=Annotator.Kind.HUMAN, pk=pk).select_related("user").first():
+        return rater
+    raise NotFound("There is no such rater.")
+
+
+def loses_account(rater: Annotator) -> bool:
+    """True if this study is all that their account is for."""
+    user = rater.user
+    return bool(user and not user.is_operator and not any(_elsewhere(user, rater.study_id)))
+
+
+def _elsewhere(user: User, study_id: int) -> list[bool]:
+    return [rows.exclude(study_id=study_id).exists() for rows in (user.memberships, user.annotators)]
+
+
+def erase(*, study: Study, rater_id: int, with_ratings: bool, actor: User | None) -> None:
+    """This cannot be undone. Without `with_ratings`, their scores and framework stay under the pseudonym."""
+    with writing(study):
+        rater = find_rater(study, rater_id)
+        user = rater.user
+        if user and user == actor:
+            raise Conflict("Ask another admin to erase you.")
+        if connection.vendor == "sqlite":
+            with connection.cursor() as cursor:
+                cursor.execute("PRAGMA secure_delete = ON")  # or freed pages would keep the text
+        _discard_files(study, [rater.name, *([user.name, user.email] if user else [])])
+        if user:
+            members.remove_member(study=study, user=user, actor=actor)
+            Unblinding.objects.filter(user=user, item__study=study).delete()
+        account_goes = loses_account(rater)
+        removed = _remove_ratings(rater) if with_ratings else _remove_identity(rater)
+        details = {"annotator": rater_id, "user": user and user.pk, "ratings_removed": removed}
+        trail.record(study, actor, "rater.erased", recompute=True, account_deleted=account_goes, **details)
+        # The version keeps a recompute that began before this from storing what it read.
+        Snapshot.objects.filter(study=study).update(
+            report_json="{}", computed_at=None, data_version=study.data_version - 1
+        )
+        if user and account_goes:
+            user.delete()
+
+
+def _remove_identity(rater: Annotator) -> int:
+    """Anything they typed could identify them, so all of it goes."""
+    Tag.objects.filter(rating__annotator=rater).delete()
+    rater.questions.all().delete()
+    rater.ratings.exclude(note="").update(note="")
+    rater.declarations.update(statement="", profile={})
+    rater.assignments.filter(finished_at=None).delete()
+    rater.assignments.update(draft=None, skip_reason="")
+    defaults = {name: Annotator._meta.get_field(name).get_default() for name in _PREFERENCES}  # type: ignore[union-attr]
+    Annotator.objects.filter(pk=rater.pk).update(user=None, name=rater.pseudonym, **defaults)
+    return 0
+
+
+def _remove_ratings(rater: Annotator) -> int:
+    count = rater.ratings.filter(is_current=True).count()
+    # An explanation quotes scores. The next recompute writes new ones for the items that stay flagged.
+    rater.study.escalations.filter(item__in=rater.ratings.values("item")).update(explanation="", mad=None)
+    rater.ratings.all().delete()
+    rater.delete()
+    return count
+
+
+def _discard_files(study: Study, names: list[str]) -> None:
+    """Any stored upload or export may hold the rater, and an import's record may name them."""
+    jobs: QuerySet[Job] = study.jobs.filter(kind__in=_JOBS_WITH_RATERS)
+    if jobs.filter(state__in=(Job.State.PENDING, Job.State.RUNNING)).exists():
+        raise Conflict("An import or export is under way. Let it finish, or cancel it, and try again.")
+    JobFileChunk.objects.filter(job__in=jobs).delete()
+    jobs.filter(state=Job.State.DRAFT).update(state=Job.State.CANCELLED)
+    for job in jobs.filter(kind="import"):
+        text = _letters(json.dumps([job.parameters, job.result, job.error], ensure_ascii=False))
+        if any(name in text for name in map(_letters, names) if name):
+            job.parameters = {"file": "(name erased)"}
+            job.result |= {key: [] for key in ("notices", "problems") if key in job.result}
+            job.error = job.error and "The reason was erased with a rater."
+            job.save(update_fields=["parameters", "result", "error"])
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))

@@ -1,0 +1,76 @@
+"""Links that set a new password. Whoever makes one could use it, so it must give them nothing new."""
+
+from datetime import timedelta
+
+from allauth.socialaccount.models import SocialAccount
+from django.contrib.auth.password_validation import validate_password
+from django.core.exceptions import ValidationError
+from django.db import transaction
+
+from annotate.domain.database import writing
+from annotate.domain.errors import Forbidden, Invalid
+from annotate.domain.oversight import trail
+from annotate.domain.people import accounts, links
+from annotate.models import OneTimeLink, Study, User
+
+LIFETIME = timedelta(hours=24)
+_RESET = OneTimeLink.Purpose.RESET
+
+
+def obstacle(*, actor: User, user: User) -> str:
+    """Why this admin may not reset this account, or nothing."""
+    if actor.is_operator:
+        return ""
+    administered = actor.memberships.filter(is_admin=True).values("study")
+    if user.is_operator or user.memberships.exclude(study__in=administered).exists():
+        return "This account has rights beyond the studies that you administer, so only the operator can reset it."
+    if not user.has_usable_password():
+        return "This person signs in through their organisation. Only the operator can give them a password."
+    return ""
+
+
+def issue_for_member(*, study: Study, user: User, actor: User) -> str:
+    with writing(study):
+        if reason := obstacle(actor=actor, user=user):
+            raise Forbidden(reason)
+        trail.record(study, actor, "account.reset_link_made", user=user.pk)
+        return _replace_links(user, study=study, created_by=actor)
+
+
+def issue_from_command_line(*, user: User) -> str:
+    with transaction.atomic():
+        accounts.record_in_their_studies(user, None, "account.reset_link_made")
+        return _replace_links(user)
+
+
+def _replace_links(user: User, **fields: object) -> str:
+    links.revoke(user.links.filter(purpose=_RESET))
+    return links.issue(purpose=_RESET, lifetime=LIFETIME, user=user, **fields)[1]
+
+
+def find(token: str) -> OneTimeLink:
+    """An admin's link dies if the account has gained rights since, or the admin has lost theirs."""
+    link = links.find(token, _RESET)
+    assert link.user
+    if link.study_id and (link.created_by is None or obstacle(actor=link.created_by, user=link.user)):
+        raise links.DeadLink
+    return link
+
+
+def reset(*, link: OneTimeLink, password: str) -> User:
+    """Set the password. That ends the account's sign-ins and API tokens; its second factor stays."""
+    user = link.user
+    assert user
+    try:
+        validate_password(password, user)
+    except ValidationError as error:
+        raise Invalid(fields={"password": " ".join(error.messages)}) from None
+    user.set_password(password)  # slow, so outside the transaction
+    with transaction.atomic():
+        accounts.record_in_their_studies(user, user, "account.password_reset")
+        links.use(link)
+        user.save(update_fields=["password"])
+        # Whoever held the account before could have left either as a way back in.
+        user.api_tokens.all().delete()
+        SocialAccount.objects.filter(user=user).delete()
+    return user

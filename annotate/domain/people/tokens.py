@@ -1,0 +1,58 @@
+"""Personal API tokens. Roles are looked up on each request, so a token loses a study when its owner does."""
+
+import hashlib
+import secrets
+from datetime import timedelta
+
+from django.db import transaction
+from django.utils import timezone
+
+from annotate.domain.errors import Conflict, Invalid
+from annotate.domain.people import accounts
+from annotate.models import ApiToken, User
+
+PREFIX = "dsn_"  # lets secret scanners recognise one
+MOST_TOKENS = 50
+USE_NOTED_EVERY = timedelta(minutes=5)  # so that reading does not cost a write each time
+
+
+def issue_token(*, user: User, name: str, lifetime: timedelta | None = None) -> tuple[ApiToken, str]:
+    """A new token and its secret, which cannot be recovered later."""
+    if not 0 < len(name.strip()) <= 100:
+        raise Invalid(fields={"name": "Give the token a name of up to 100 characters."})
+    if user.api_tokens.count() >= MOST_TOKENS:
+        raise Conflict(f"You have {MOST_TOKENS} tokens. Revoke one first.")
+    secret = PREFIX + secrets.token_hex(24)
+    with transaction.atomic():
+        token = user.api_tokens.create(
+            name=name.strip(),
+            digest=_digest(secret),
+            ending=secret[-4:],
+            expires_at=None if lifetime is None else timezone.now() + lifetime,
+        )
+        accounts.record_in_their_studies(user, user, "token.made")
+    return token, secret
+
+
+def revoke_token(*, user: User, pk: int) -> None:
+    with transaction.atomic():
+        if user.api_tokens.filter(pk=pk).delete()[0]:
+            accounts.record_in_their_studies(user, user, "token.revoked")
+
+
+def use_token(secret: str) -> ApiToken | None:
+    """The live token with this secret, if there is one."""
+    token = (
+        ApiToken.objects.select_related("user").filter(digest=_digest(secret), user__is_active=True).first()
+    )
+    if token is None or token.has_expired:
+        return None
+    now = timezone.now()
+    if token.last_used_at is None or now - token.last_used_at > USE_NOTED_EVERY:
+        ApiToken.objects.filter(pk=token.pk).update(last_used_at=now)
+    return token
+
+
+def _digest(secret: str) -> str:
+    # The secret is 192 random bits, so a slow hash would add nothing.
+    return hashlib.sha256(secret.encode()).hexdigest()

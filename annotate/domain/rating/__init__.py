@@ -1,0 +1,1 @@
+"""A rater's work: declaring, calibrating, being assigned items and rating them."""

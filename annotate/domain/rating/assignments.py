@@ -1,0 +1,204 @@
+"""Handing a rater their next item, and taking their answers."""
+
+from collections.abc import Mapping
+from datetime import timedelta
+from typing import Any
+
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from annotate.domain import lookups
+from annotate.domain.access import Access
+from annotate.domain.database import writing, writing_as_one
+from annotate.domain.errors import Conflict, Forbidden, Invalid, NotFound
+from annotate.domain.oversight import trail
+from annotate.domain.rating import declarations, places, planning, ratings, wellbeing
+from annotate.models import Annotator, Assignment, FollowUp, Purpose, Rating, Study
+
+State = Assignment.State
+MAX_SKIP_REASON = 1000
+
+
+def next_assignment(access: Access) -> Assignment | None:
+    """Lease the rater's next item, or return the one they hold. None when there is nothing for them now."""
+    study, rater = access.study, access.as_rater()
+    declarations.require_ready(study, rater)
+    if study.status != Study.Status.OPEN or wellbeing.daily_limit_reached(rater):
+        return None
+    with writing(study):
+        planning.plan_urgent(study, rater)
+        assignment = _lease_first(access)
+    return assignment or _plan_and_lease(access)
+
+
+def find(access: Access, assignment_id: int) -> Assignment:
+    """One of the rater's own assignments that they have been shown."""
+    if assignment := lookups.assignment(assignment_id, access.as_rater()):
+        return assignment
+    raise NotFound("You have no such assignment.")
+
+
+def finished(rater: Annotator) -> QuerySet[Assignment]:
+    return rater.assignments.filter(finished_at__isnull=False).order_by("-finished_at")
+
+
+def rating_of(assignment: Assignment) -> Rating | None:
+    return lookups.current_rating(assignment.item_id, assignment.annotator_id, assignment.round)
+
+
+def is_final(access: Access, assignment: Assignment) -> bool:
+    return lookups.item_if_still_blind(assignment.item_id, access.as_rater()) is None
+
+
+def can_finish(access: Access, assignment: Assignment) -> bool:
+    """Whether answers that are still in the rater's browser would be taken, even if the lease has run out."""
+    return (
+        assignment.finished_at is None
+        and access.study.status == Study.Status.OPEN
+        and not planning.is_opted_out(access.study, access.as_rater(), assignment.item.attributes)
+        and not is_final(access, assignment)
+    )
+
+
+def submit(
+    *,
+    access: Access,
+    assignment_id: int,
+    answers: Mapping[str, object],
+    note: str = "",
+    wants_review: bool = False,
+    replaces: int = 0,
+    seconds: int | None = None,
+) -> Rating:
+    """Store the rater's answers; with `replaces`, as a correction of that revision."""
+    study, rater = access.study, access.as_rater()
+    declarations.require_ready(study, rater)
+    with writing(study):
+        assignment = _open_assignment(access, assignment_id)
+        if assignment.state == State.SKIPPED:
+            raise Conflict("You skipped this item, so it takes no rating.")
+        is_held = _is_held(assignment)
+        if (assignment.round > 1 or not is_held) and is_final(access, assignment):
+            raise Forbidden("You have seen others' scores on this item, so your rating of it cannot change.")
+        # Work is never thrown away: if the item has filled up meanwhile, the rating is kept beside the others.
+        in_time = is_held or assignment.state == State.DONE or places.has_room(study, rater, assignment)
+        rating = ratings.save_rating(
+            study=study,
+            annotator=rater,
+            item_id=assignment.item_id,
+            answers=answers,
+            note=note,
+            wants_review=wants_review,
+            round=assignment.round,
+            purpose=assignment.purpose if in_time else Purpose.LATE,
+            replaces=replaces,
+            seconds=seconds,
+            actor=access.user,
+        )
+        if assignment.state != State.DONE:
+            _finish(assignment, State.DONE)
+            wellbeing.count_rating(rater)
+            planning.plan_repeat(study, assignment)
+            if assignment.follow_up:
+                _close_if_met(assignment.follow_up)
+    return rating
+
+
+def submit_and_continue(*, access: Access, **submission: Any) -> tuple[Rating, Assignment | None]:
+    """`submit`, then `next_assignment`, with one wait for the disk instead of two."""
+    with writing_as_one(access.study):
+        rating = submit(access=access, **submission)
+        if wellbeing.daily_limit_reached(access.as_rater()):
+            return rating, None
+        following = _lease_first(access)
+    return rating, following or _plan_and_lease(access)
+
+
+def skip(*, access: Access, assignment_id: int, reason: str) -> None:
+    if not 0 < len(reason.strip()) <= MAX_SKIP_REASON:
+        raise Invalid(
+            fields={"reason": f"Give a reason for skipping, of up to {MAX_SKIP_REASON:,} characters."}
+        )
+    with writing(access.study):
+        assignment = _open_assignment(access, assignment_id)
+        if assignment.state == State.DONE:
+            raise Conflict("You have already rated this item. You can correct that rating, but not skip it.")
+        if assignment.state != State.SKIPPED:
+            _finish(assignment, State.SKIPPED, skip_reason=reason.strip())
+            trail.record(access.study, access.user, "assignment.skipped", item=assignment.item_id)
+
+
+def save_draft(*, access: Access, assignment_id: int, draft: Mapping[str, object]) -> bool:
+    """Keep unfinished answers. Being at work extends a lease, but does not revive one that has run out."""
+    now = timezone.now()
+    unfinished = access.as_rater().assignments.filter(
+        pk=assignment_id, finished_at=None, lease_ends_at__isnull=False
+    )
+    with writing(access.study):
+        live = unfinished.filter(lease_ends_at__gt=now)
+        ends_at = now + timedelta(minutes=access.study.lease_minutes)
+        return bool(live.update(draft=draft, lease_ends_at=ends_at) or unfinished.update(draft=draft))
+
+
+def _open_assignment(access: Access, assignment_id: int) -> Assignment:
+    assignment = find(access, assignment_id)
+    if access.study.status != Study.Status.OPEN:
+        raise Conflict(f"This study is {access.study.status}, so it takes no ratings at present.")
+    return assignment
+
+
+def _lease_first(access: Access, *, more_to_plan: bool = True) -> Assignment | None:
+    rater = access.as_rater()
+    while first := lookups.first_waiting(rater):
+        is_new_repeat = first.round > 1 and first.state != State.LEASED
+        if more_to_plan and is_new_repeat and not planning.has_plan(rater):
+            return None  # a repeat waits for the items that should come before it
+        if _lease(access, first):
+            return first
+        Assignment.objects.filter(pk=first.pk).update(state=State.RELEASED)
+    return None
+
+
+def _plan_and_lease(access: Access) -> Assignment | None:
+    study, rater = access.study, access.as_rater()
+    while True:
+        stretch = planning.draw_stretch(study, rater)  # slow, so other raters' saves do not wait for it
+        with writing(study):
+            planning.adopt_stretch(study, rater, stretch)
+            assignment = _lease_first(access, more_to_plan=bool(stretch.rows))
+        if assignment or not stretch.rows:
+            return assignment
+
+
+def _is_held(assignment: Assignment) -> bool:
+    ends_at = assignment.lease_ends_at
+    return assignment.state == State.LEASED and ends_at is not None and ends_at > timezone.now()
+
+
+def _lease(access: Access, assignment: Assignment) -> bool:
+    study, rater = access.study, access.as_rater()
+    item = lookups.item_if_still_blind(assignment.item_id, rater)
+    if item is None or planning.is_opted_out(study, rater, item.attributes):
+        return False
+    assignment.item = item
+    if _is_held(assignment):
+        return True
+    if not places.has_room(study, rater, assignment):
+        # With a draft, the rater may still finish, though they hold no place.
+        return assignment.state == State.LEASED and assignment.draft is not None
+    assignment.state = State.LEASED
+    assignment.lease_ends_at = timezone.now() + timedelta(minutes=study.lease_minutes)
+    assignment.save(update_fields=["state", "lease_ends_at"])
+    return True
+
+
+def _finish(assignment: Assignment, state: State, skip_reason: str = "") -> None:
+    assignment.state, assignment.finished_at = state, timezone.now()
+    assignment.draft, assignment.skip_reason = None, skip_reason
+    assignment.save(update_fields=["state", "finished_at", "draft", "skip_reason"])
+
+
+def _close_if_met(follow_up: FollowUp) -> None:
+    if follow_up.assignments.filter(state=State.DONE).count() >= follow_up.wanted:
+        follow_up.is_open = False
+        follow_up.save(update_fields=["is_open"])

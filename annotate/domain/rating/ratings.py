@@ -1,0 +1,105 @@
+"""Storing one rating. Imports write in bulk, through the same validator."""
+
+from collections.abc import Mapping
+
+from django.db.models import QuerySet
+
+from annotate.domain import lookups
+from annotate.domain.database import writing
+from annotate.domain.errors import Conflict, Invalid
+from annotate.domain.oversight import trail
+from annotate.domain.setup.rubric_versions import rubric_of
+from annotate.models import Annotator, Purpose, Rating, Study, User
+from annotate.rubrics import Answers, AnswersError, clean_answers
+
+MAX_NOTE = 5000
+
+
+class AlreadyRated(Conflict):
+    """Different answers were stored first, from another tab or device."""
+
+    def __init__(self, stored: Rating) -> None:
+        super().__init__("You have already rated this item, with different answers.")
+        self.stored = stored
+
+
+def current_ratings(study: Study) -> QuerySet[Rating]:
+    """The latest revision of every rating of a main item, by people and models, in every round."""
+    return study.ratings.filter(is_current=True).exclude(purpose=Purpose.CALIBRATION)
+
+
+def validate(
+    study: Study, answers: Mapping[str, object], note: str = "", *, require_all: bool = True
+) -> Answers:
+    errors = {}
+    if len(note) > MAX_NOTE or "\0" in note:
+        errors["note"] = f"Note: use at most {MAX_NOTE:,} characters of plain text."
+    try:
+        cleaned = clean_answers(rubric_of(study), answers, require_all=require_all)
+    except AnswersError as error:
+        errors = error.errors | errors
+    if errors:
+        raise Invalid(fields=errors)
+    return cleaned
+
+
+def save_rating(
+    *,
+    study: Study,
+    annotator: Annotator,
+    item_id: int,
+    answers: Mapping[str, object],
+    actor: User | None,
+    note: str = "",
+    wants_review: bool = False,
+    round: int = 1,
+    purpose: str = Purpose.MAIN,
+    replaces: int = 0,
+    seconds: int | None = None,
+    require_all: bool = True,
+) -> Rating:
+    """Store a rating, or correct the revision that `replaces` names. Saving the same thing twice stores it once."""
+    if annotator.declaration_id is None:
+        raise Conflict("Declare a framework before rating.")
+    rating = Rating(
+        study_id=study.pk,
+        item_id=item_id,
+        annotator_id=annotator.pk,
+        declaration_id=annotator.declaration_id,
+        rubric_number=study.rubric_number,
+        round=round,
+        purpose=purpose,
+        answers=validate(study, answers, note, require_all=require_all),
+        note=note.strip(),
+        wants_review=wants_review,
+        seconds=seconds,
+    )
+    with writing(study):
+        if stored := lookups.current_rating(item_id, annotator.pk, round):
+            if (stored.answers, stored.note, stored.wants_review) == (
+                rating.answers,
+                rating.note,
+                wants_review,
+            ):
+                return stored
+            if stored.revision != replaces:
+                raise AlreadyRated(stored)
+            Rating.objects.filter(pk=stored.pk).update(is_current=False)
+            rating.revision, rating.purpose = stored.revision + 1, stored.purpose
+            # A correction does not move a rating to a framework that was declared since.
+            rating.declaration_id = stored.declaration_id
+        insert(study, rating, actor)
+    return rating
+
+
+def insert(study: Study, rating: Rating, actor: User | None) -> None:
+    rating.save(force_insert=True)
+    action = "rating.saved" if rating.revision == 1 else "rating.revised"
+    trail.record(
+        study,
+        actor,
+        action,
+        recompute=rating.purpose != Purpose.CALIBRATION,
+        rating=rating.pk,
+        item=rating.item_id,
+    )

@@ -1,0 +1,1 @@
+"""The queue of flagged items, and what reviewers do with it."""

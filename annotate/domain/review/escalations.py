@@ -1,0 +1,132 @@
+"""The review queue: which items are flagged, in what order, and which reviewed ones need another look."""
+
+from collections import Counter, defaultdict
+from typing import NamedTuple
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from annotate.domain.oversight import trail
+from annotate.domain.review import evidence
+from annotate.domain.review.ranks import rerank
+from annotate.models import Escalation, EscalationChange, Rating, Study
+from reliability.escalation import Flag
+
+Tier, Status = Escalation.Tier, Escalation.Status
+SAFETY_TIERS = (Tier.SAFETY_SPLIT, Tier.HARM)
+BATCH = 500
+
+
+class Grounds(NamedTuple):
+    """Why an item is in the queue."""
+
+    tier: str
+    factor: str
+    mad: float | None
+    explanation: str
+
+
+def queue(study: Study, *, with_unflagged: bool = False) -> QuerySet[Escalation]:
+    """Flagged items, most urgent first, with `tier`, `status`, `outcome` and `latest_review`.
+
+    `with_unflagged` adds, at the end, the items that have an outcome but no flag. No blinding is applied.
+    """
+    listed = Q(is_flagged=True) | ~Q(outcome="") if with_unflagged else Q(is_flagged=True)
+    rows = study.escalations.filter(listed).select_related("item", "latest_review")
+    return rows.order_by("-is_flagged", "rank", "pk")
+
+
+def with_requests(study: Study, flagged: dict[int, Flag]) -> dict[int, Grounds]:
+    """The whole queue by item id: what raters sent in stands after the safety tiers, oldest first."""
+    grounds = {
+        item_id: Grounds(flag.tier, flag.factor or "", flag.mad, flag.explanation)
+        for item_id, flag in flagged.items()
+    }
+    whole = {item_id: each for item_id, each in grounds.items() if each.tier in SAFETY_TIERS}
+    requests = evidence.ratings_in_evidence().filter(study=study, wants_review=True).order_by("pk")
+    senders = dict.fromkeys(requests.values_list("item_id", "annotator_id"))
+    for item_id, count in Counter(item_id for item_id, _ in senders).items():
+        also = grounds.get(item_id, Grounds("", "", None, ""))
+        sent = f"{'A rater' if count == 1 else f'{count} raters'} sent this to a reviewer. {also.explanation}"
+        whole.setdefault(item_id, also._replace(tier=Tier.REQUESTED.value, explanation=sent.strip()))
+    return whole | {item_id: each for item_id, each in grounds.items() if item_id not in whole}
+
+
+def sync(study: Study, flagged: dict[int, Flag]) -> None:
+    """Match the stored queue to a recompute's flags, writing only what differs. Call inside `writing`."""
+    _store_flags(study, with_requests(study, flagged))
+    _reopen_changed(study)
+
+
+def _store_flags(study: Study, wanted: dict[int, Grounds]) -> None:
+    columns = [*Grounds._fields, "rank"]
+    current = study.escalations.filter(is_flagged=True).values_list("item_id", *columns)
+    stored = {row[0]: row[1:] for row in current}
+    ranks = rerank([stored[item_id][-1] if item_id in stored else None for item_id in wanted])
+    new, changed, now = list[Escalation](), list[Escalation](), timezone.now()
+    for (item_id, grounds), rank in zip(wanted.items(), ranks, strict=True):
+        if stored.get(item_id) != (*grounds, rank):
+            row = Escalation(
+                study_id=study.pk, item_id=item_id, rank=rank, flagged_at=now, **grounds._asdict()
+            )
+            (changed if item_id in stored else new).append(row)
+    for rows, fields in ((changed, columns), (new, [*columns, "is_flagged", "flagged_at"])):
+        Escalation.objects.bulk_create(
+            rows, BATCH, update_conflicts=True, unique_fields=["item"], update_fields=fields
+        )
+    gone = [item_id for item_id in stored if item_id not in wanted]
+    for batch in _batches(gone):
+        Escalation.objects.filter(item_id__in=batch).update(is_flagged=False)
+
+    lines = dict.fromkeys(gone, "No longer flagged: no rule applies to it now.")
+    for row in new + changed:
+        if row.item_id not in stored or stored[row.item_id][0] != row.tier:
+            lines[row.item_id] = f"Flagged: {Tier(row.tier).label.lower()}."
+    if lines:
+        _add_to_histories(study, lines)
+        trail.record(study, None, "queue.changed", flagged=len(lines) - len(gone), unflagged=len(gone))
+
+
+def _reopen_changed(study: Study) -> None:
+    """Compares with the ratings as they are now, so a review that already saw a new rating stands."""
+    settled = study.escalations.exclude(status=Status.OPEN)
+    marks = evidence.marks(evidence.ratings_in_evidence().filter(item__in=settled.values("item_id")))
+    moved = [
+        item_id
+        for item_id, mark in settled.values_list("item_id", "ratings_mark")
+        if marks.get(item_id, evidence.mark([])) != mark
+    ]
+    for batch in _batches(moved):
+        ratings = Rating.objects.filter(item_id__in=batch).select_related("declaration").in_bulk()
+        current = defaultdict(list)
+        in_evidence = evidence.ratings_in_evidence().filter(item_id__in=batch)
+        for item_id, pk in in_evidence.values_list("item_id", "pk"):
+            current[item_id].append(pk)
+        lines = {}
+        reviewed = settled.filter(item_id__in=batch).values_list("item_id", "latest_review__rating_ids")
+        for item_id, then in list(reviewed):
+            if change := evidence.describe_change(then, current[item_id], ratings):
+                lines[item_id] = f"Reopened: {change}."
+            else:
+                settled.filter(item_id=item_id).update(ratings_mark=evidence.mark(current[item_id]))
+        if lines:
+            Escalation.objects.filter(item_id__in=lines).update(status=Status.OPEN)
+            _add_to_histories(study, lines)
+            trail.record(study, None, "escalation.reopened", items=sorted(lines))
+
+
+def _add_to_histories(study: Study, lines: dict[int, str]) -> None:
+    """An item's history begins with its first outcome."""
+    reviewed = study.escalations.exclude(outcome="").values_list("item_id", "pk")
+    EscalationChange.objects.bulk_create(
+        (
+            EscalationChange(escalation_id=pk, description=lines[item])
+            for item, pk in reviewed
+            if item in lines
+        ),
+        BATCH,
+    )
+
+
+def _batches(ids: list[int]) -> list[list[int]]:
+    return [ids[start : start + BATCH] for start in range(0, len(ids), BATCH)]

@@ -1,0 +1,73 @@
+"""A reviewer's questions to raters about their scores, and the replies."""
+
+from collections.abc import Sequence
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from annotate.domain.access import Access
+from annotate.domain.database import writing
+from annotate.domain.errors import Conflict, Invalid, NotFound
+from annotate.domain.oversight import trail
+from annotate.domain.review.review_access import refuse_if_archived, required_text, reviewing
+from annotate.domain.setup.rubric_versions import rubric_of
+from annotate.models import Annotator, Question, Rating, Study
+
+
+def unanswered_count(annotator: Annotator) -> int:
+    """One indexed query."""
+    return Question.objects.filter(annotator_id=annotator.pk, replied_at=None).count()
+
+
+def reachable_raters(study: Study) -> QuerySet[Annotator]:
+    """Those who can be asked: raters who can sign in, and the demo's simulated ones."""
+    return study.annotators.filter(Q(membership__isnull=False, user__is_active=True) | Q(is_simulated=True))
+
+
+def ask(*, access: Access, ratings: Sequence[Rating], text: str, factor: str = "") -> list[Question]:
+    """Put one question to the rater of each rating. Asking the same again while it waits changes nothing."""
+    study = access.study
+    text = required_text("text", text, if_blank="Write your question.")
+    check_factor(study, factor)
+    if not ratings:
+        raise Invalid(fields={"ratings": "Choose at least one rater."})
+    reachable = set(reachable_raters(study).values_list("pk", flat=True))
+    asked = []
+    with reviewing(access):
+        for rating in ratings:
+            with reviewing(access, rating.item):
+                if rating.annotator_id not in reachable:
+                    raise Conflict(f"{rating.annotator} cannot sign in as a rater, and so cannot be asked.")
+                question, is_new = rating.questions.get_or_create(
+                    annotator_id=rating.annotator_id,
+                    factor=factor,
+                    text=text,
+                    replied_at=None,
+                    defaults={"asked_by": access.user},
+                )
+                if is_new:
+                    trail.record(study, access.user, "question.asked", question=question.pk, rating=rating.pk)
+                asked.append(question)
+    return asked
+
+
+def reply(*, study: Study, annotator: Annotator, question_id: int, text: str) -> Question:
+    with writing(study):
+        question = annotator.questions.filter(pk=question_id).first()
+        if question is None:
+            raise NotFound("There is no such question.")
+        refuse_if_archived(study)
+        text = required_text("reply", text, if_blank="Write your reply. A sentence is enough.")
+        if question.replied_at is None:
+            question.reply, question.replied_at = text, timezone.now()
+            question.save(update_fields=["reply", "replied_at"])
+            trail.record(study, annotator.user, "question.answered", question=question.pk)
+        elif question.reply != text:
+            raise Conflict("You have already replied to this question, and a reply cannot be changed.")
+    return question
+
+
+def check_factor(study: Study, key: str) -> None:
+    """Blank means the rating as a whole."""
+    if key and key not in rubric_of(study).by_key:
+        raise Invalid(fields={"factor": "Choose one of the rubric's factors."})

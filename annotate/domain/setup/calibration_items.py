@@ -1,0 +1,104 @@
+"""Writing a study's calibration items."""
+
+import secrets
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from django.db.models import QuerySet
+
+from annotate.domain.errors import Conflict, Invalid
+from annotate.domain.oversight import trail
+from annotate.domain.rating import ratings
+from annotate.domain.setup.items import build_item
+from annotate.domain.setup.rubric_versions import rubric_of
+from annotate.domain.setup.study_status import setting_up
+from annotate.models import CalibrationItem, Framework, Item, Study, User
+from annotate.rubrics import Rubric
+from annotate.rubrics.practice import builtin_practice_items
+
+TEXT_FIELDS = ("prompt", "response", "text")
+
+
+@dataclass(frozen=True)
+class Reference:
+    answers: Mapping[str, object]
+    rationale: str = ""
+
+
+def unretired(study: Study) -> QuerySet[CalibrationItem]:
+    own = CalibrationItem.objects.filter(item__study=study, item__kind=Item.Kind.CALIBRATION)
+    return own.filter(is_retired=False).select_related("item")
+
+
+def in_use(study: Study) -> QuerySet[CalibrationItem]:
+    """Those that raters get. One written for a rubric that shares no scale with today's would teach nothing."""
+    factors = rubric_of(study).factors
+    versions = range(1, study.rubric_number + 1)
+    related = [number for number in versions if any(map(rubric_of(study, number).has_scale_of, factors))]
+    return unretired(study).filter(rubric_number__in=related)
+
+
+def add_builtin(study: Study, rubric: Rubric) -> None:
+    """Give the study the practice items that ship with this rubric, if there are any."""
+    frameworks = {framework.name: framework for framework in study.frameworks.all()}
+    for entry in builtin_practice_items(rubric):
+        calibration = _create(study, {name: entry.get(name, "") for name in TEXT_FIELDS})
+        calibration.title, calibration.reasoning = entry["title"], entry["reasoning"]
+        calibration.is_model_labelled = True
+        calibration.save()
+        for name in entry["references"].keys() & frameworks.keys():
+            reference = entry["references"][name]
+            answers = dict(zip(rubric.by_key, reference["scores"], strict=True))
+            calibration.references.create(
+                framework=frameworks[name], answers=answers, rationale=reference["rationale"]
+            )
+
+
+def save_calibration_item(
+    *,
+    study: Study,
+    calibration: CalibrationItem | None,
+    title: str,
+    texts: dict[str, str],
+    reasoning: dict[str, str],
+    references: Mapping[Framework, Reference],
+    is_model_labelled: bool,
+    actor: User | None,
+) -> CalibrationItem:
+    if not (texts["response"] or texts["text"]):
+        raise Invalid(fields={"response": "Give a response, or a plain text, to be rated."})
+    with setting_up(study):
+        calibration = calibration or _create(study, texts)
+        if any(getattr(calibration.item, name) != texts[name] for name in TEXT_FIELDS):
+            if calibration.item.ratings.exists():
+                raise Conflict(
+                    "Raters have answered this text, so it cannot change. Retire it and add another."
+                )
+            Item.objects.filter(pk=calibration.pk).update(**texts)
+        calibration.title, calibration.is_model_labelled = title, is_model_labelled
+        calibration.reasoning = {key: text for key, text in reasoning.items() if text}
+        calibration.rubric_number = study.rubric_number
+        calibration.save()
+        calibration.references.all().delete()
+        for framework, reference in references.items():
+            answers = ratings.validate(study, reference.answers, require_all=False)
+            if answers or reference.rationale:
+                calibration.references.create(
+                    framework=framework, answers=answers, rationale=reference.rationale
+                )
+        trail.record(study, actor, "calibration.item_saved", item=calibration.pk)
+    return calibration
+
+
+def retire(*, study: Study, calibration: CalibrationItem, actor: User | None) -> None:
+    """Stop offering it. What raters answered stays."""
+    with setting_up(study):
+        CalibrationItem.objects.filter(pk=calibration.pk).update(is_retired=True)
+        trail.record(study, actor, "calibration.item_retired", item=calibration.pk)
+
+
+def _create(study: Study, texts: dict[str, str]) -> CalibrationItem:
+    key = f"calibration-{secrets.token_hex(6)}"
+    item = build_item(study, key, kind=Item.Kind.CALIBRATION, messages=None, **texts)
+    item.save()
+    return CalibrationItem(item=item, rubric_number=study.rubric_number)

@@ -1,0 +1,64 @@
+"""Finding a study's items, and deleting those that nobody has rated."""
+
+import json
+
+from django.db.models import Exists, OuterRef, Q, QuerySet, TextField
+from django.db.models.functions import Cast
+from django.utils import timezone
+
+from annotate.domain.access import Access
+from annotate.domain.blinding import visible
+from annotate.domain.errors import Conflict
+from annotate.domain.oversight import trail
+from annotate.domain.setup.progress import main_items
+from annotate.domain.setup.study_status import setting_up
+from annotate.models import Assignment, Item, Job, Rating, Study, User
+
+DELETED_AT_ONCE = 500  # a short transaction each, so that raters are not kept waiting
+
+
+def search_items(access: Access, words: str = "") -> QuerySet[Item]:
+    """The items that this person may see whose id, text or attributes hold all of the words."""
+    items = main_items(access.study).filter(visible(access, "pk"))
+    items = items.alias(turns=Cast("messages", TextField()), levels=Cast("attributes", TextField()))
+    for word in words.split():
+        plain = [(f"{field}__icontains", word) for field in ("key", "prompt", "response", "text")]
+        # SQLite keeps JSON with non-ASCII letters escaped, and PostgreSQL without.
+        spellings = {json.dumps(word, ensure_ascii=escaped)[1:-1] for escaped in (True, False)}
+        in_json = [(f"{field}__icontains", each) for field in ("turns", "levels") for each in spellings]
+        items = items.filter(Q(*plain, *in_json, _connector=Q.OR))
+    return items.order_by("pk")
+
+
+def deletable(items: QuerySet[Item]) -> QuerySet[Item]:
+    """Those that no person or model has rated, and that nobody is rating."""
+    is_open = Q(state=Assignment.State.LEASED, lease_ends_at__gt=timezone.now())
+    has_draft = Q(draft__isnull=False) & ~Q(state=Assignment.State.SKIPPED)
+    return items.filter(
+        ~Exists(Rating.with_staged.filter(item=OuterRef("pk"))),
+        ~Exists(Assignment.objects.filter(is_open | has_draft, item=OuterRef("pk"))),
+    )
+
+
+def delete_unrated(*, study: Study, items: QuerySet[Item], actor: User | None) -> int:
+    """Delete those of the items that are deletable, and say how many they were."""
+    ids = list(deletable(items).values_list("pk", flat=True))
+    deleted = 0
+    for start in range(0, len(ids), DELETED_AT_ONCE):
+        with setting_up(study):
+            if study.jobs.filter(state__in=[Job.State.PENDING, Job.State.RUNNING]).exists():
+                raise Conflict("An import, export or model run is under way. Delete items once it has ended.")
+            still_unrated = deletable(main_items(study).filter(pk__in=ids[start : start + DELETED_AT_ONCE]))
+            count = still_unrated.only("pk").delete()[1].get(Item._meta.label, 0)
+            trail.record(study, actor, "items.deleted", recompute=True, count=count)
+            _forget_attributes_if_empty(study)
+            deleted += count
+    return deleted
+
+
+def _forget_attributes_if_empty(study: Study) -> None:
+    """So that a wrong file, once deleted, leaves no columns behind."""
+    if not main_items(study).exists():
+        Study.objects.filter(pk=study.pk).update(
+            attribute_names=[], shown_attributes=[], risk_attribute="", model_attribute=""
+        )

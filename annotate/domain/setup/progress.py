@@ -1,0 +1,120 @@
+"""How far a study has come, by item, by rater and by framework. Opt-outs are never read here."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import datetime
+from statistics import median
+from typing import Any
+
+from django.db.models import Count, Max, QuerySet
+
+from annotate.domain.statistics.panels import human_ratings, reliability_ratings
+from annotate.models import Annotator, Assignment, Framework, Item, Purpose, Rating, Study
+
+
+@dataclass(frozen=True)
+class Target:
+    """An item is at target once it has `wanted` of these ratings."""
+
+    wanted: int
+    ratings: QuerySet[Rating]
+
+    def reached(self) -> QuerySet[Rating, Any]:
+        """The ids of those items, as a subquery."""
+        counted = self.ratings.values("item").annotate(count=Count("pk"))
+        return counted.filter(count__gte=self.wanted).values("item")
+
+
+@dataclass(frozen=True)
+class Coverage:
+    items: int
+    ratings: int
+    at_target: int
+    wanted: int
+
+    @property
+    def is_complete(self) -> bool:
+        return 0 < self.items == self.at_target
+
+
+@dataclass(frozen=True)
+class Work:
+    """What a rater, or a framework's raters, have done. Imported ratings carry no time."""
+
+    ratings: int
+    items: int
+    median_seconds: float | None
+    total_seconds: int | None
+    last_rated_at: datetime | None
+
+
+def main_items(study: Study) -> QuerySet[Item]:
+    return study.items.filter(kind=Item.Kind.MAIN)
+
+
+def human_raters(study: Study) -> QuerySet[Annotator]:
+    return study.annotators.filter(kind=Annotator.Kind.HUMAN)
+
+
+def present_raters(study: Study) -> QuerySet[Annotator]:
+    """Members who hold the rater's role now."""
+    return study.annotators.filter(membership__isnull=False)
+
+
+def skips(study: Study) -> QuerySet[Assignment]:
+    skipped = Assignment.objects.filter(annotator__study=study, state=Assignment.State.SKIPPED)
+    return skipped.exclude(purpose=Purpose.CALIBRATION)
+
+
+def target_of(study: Study) -> Target:
+    """With no number set, it is every present rater; in a study of imported ratings, everyone who rated."""
+    ratings = reliability_ratings(study)
+    if study.raters_per_item:
+        return Target(study.raters_per_item, ratings)
+    if present := list(present_raters(study).values_list("pk", flat=True)):
+        return Target(len(present), ratings.filter(annotator__in=present))
+    return Target(ratings.values("annotator").distinct().count(), ratings)
+
+
+def coverage(study: Study) -> Coverage:
+    target = target_of(study)
+    items, ratings = main_items(study).count(), human_ratings(study).count()
+    return Coverage(items, ratings, at_target=target.reached().count(), wanted=target.wanted)
+
+
+def work_by_rater(study: Study, raters: list[Annotator]) -> list[tuple[Annotator, Work | None, int]]:
+    """Each of these raters with their work and their number of skips."""
+    work = _work_by("annotator", study, annotator__in=raters)
+    skipped = dict(skips(study).values_list("annotator").annotate(Count("pk")))
+    return [(rater, work.get(rater.pk), skipped.get(rater.pk, 0)) for rater in raters]
+
+
+def work_by_framework(study: Study) -> list[tuple[Framework, Work | None, int]]:
+    """Each framework with the ratings made under it, and the number of raters who hold it now."""
+    work = _work_by("declaration__framework", study)
+    holders = raters_by_framework(study)
+    return [(each, work.get(each.pk), holders.get(each.pk, 0)) for each in study.frameworks.all()]
+
+
+def raters_by_framework(study: Study) -> dict[int | None, int]:
+    return dict(human_raters(study).values_list("declaration__framework").annotate(Count("pk")))
+
+
+def _work_by(group: str, study: Study, **filters: Any) -> dict[int, Work]:
+    # The first revision holds the time that rating took; a correction's is only the correcting.
+    timed = study.ratings.filter(revision=1, round=1, seconds__isnull=False, **filters)
+    timed = timed.filter(annotator__kind=Annotator.Kind.HUMAN).exclude(purpose=Purpose.CALIBRATION)
+    seconds = defaultdict(list)
+    for key, taken in timed.values_list(group, "seconds"):
+        seconds[key].append(taken)
+    totals = human_ratings(study).filter(**filters).values_list(group)
+    return {
+        key: Work(ratings, items, *_median_and_total(seconds[key]), last)
+        for key, ratings, items, last in totals.annotate(
+            Count("pk"), Count("item", distinct=True), Max("rated_at")
+        )
+    }
+
+
+def _median_and_total(seconds: list[int]) -> tuple[float | None, int | None]:
+    return (median(seconds), sum(seconds)) if seconds else (None, None)

@@ -1,0 +1,42 @@
+"""A study's rubric over time."""
+
+from functools import lru_cache
+
+from annotate.domain.errors import Conflict
+from annotate.domain.oversight import trail
+from annotate.domain.setup.study_status import setting_up
+from annotate.models import RubricVersion, Study, User
+from annotate.rubrics import Rubric, rubric_to_dict
+
+
+def rubric_of(study: Study, number: int | None = None) -> Rubric:
+    """The rubric in force, or an earlier version of it."""
+    return _load(study.pk, study.seed, number or study.rubric_number)
+
+
+def save_rubric(*, study: Study, rubric: Rubric, based_on: int, actor: User | None) -> int:
+    """Put a rubric in force as the next version, and give its number. Saving it unchanged does nothing.
+
+    `based_on` is the version that was in force when editing began.
+    """
+    definition = rubric_to_dict(rubric)
+    with setting_up(study):
+        study.refresh_from_db(fields=["rubric_number"])
+        if definition == rubric_to_dict(rubric_of(study)):
+            return study.rubric_number
+        if based_on != study.rubric_number:
+            raise Conflict(
+                f"Version {study.rubric_number} was saved while you were editing. "
+                "Check it first: saving again puts yours in its place."
+            )
+        study.rubric_number += 1
+        study.rubric_versions.create(number=study.rubric_number, definition=definition)
+        study.save(update_fields=["rubric_number"])
+        trail.record(study, actor, "rubric.changed", recompute=True, version=study.rubric_number)
+    return study.rubric_number
+
+
+@lru_cache(maxsize=256)
+def _load(study_id: int, seed: int, number: int) -> Rubric:
+    # Versions never change. The seed tells apart studies that had the same id in a replaced database.
+    return RubricVersion.objects.get(study_id=study_id, number=number).rubric

@@ -1,0 +1,1 @@
+"""From stored ratings to the report: arrays, recomputes and their settings."""

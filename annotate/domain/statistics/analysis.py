@@ -1,0 +1,107 @@
+"""Running the statistics on a study as it stands at one moment."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from django.db.models import Count
+
+from annotate.domain.database import consistent_read
+from annotate.domain.errors import Invalid
+from annotate.domain.rating.ratings import current_ratings
+from annotate.domain.statistics.panels import StudyPanel, human_ratings, load_panel
+from annotate.models import Annotator, Purpose, Study
+from reliability import Panel, self_agreement
+from reliability.escalation import TIERS, Flag, Thresholds, escalate
+from reliability.report import analyse
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """`report` is the engine's, with what only the database knows added to it."""
+
+    study: Study  # as it was read, with the data version that the rest belongs to
+    report: dict[str, Any]
+    flagged: dict[int, Flag]  # by item id, most urgent first
+
+
+def analyse_study(
+    study_id: int, *, rubric_number: int | None = None, crossed: tuple[str, str] | None = None
+) -> Analysis:
+    with consistent_read():
+        study = Study.objects.get(pk=study_id)
+        number = study.rubric_number if rubric_number is None else rubric_number
+        if not 1 <= number <= study.rubric_number:
+            raise Invalid(f"There is no rubric version {number}. The latest is {study.rubric_number}.")
+        loaded = load_panel(study, human_ratings(study), rubric_number=number)
+        contexts = {context.name: context.weights for context in study.contexts.all()}
+        excluded = _excluded_ratings(study)
+        again = current_ratings(study).filter(
+            round=2, purpose=Purpose.MAIN, annotator__kind=Annotator.Kind.HUMAN
+        )
+        repeats = load_panel(study, again, rubric_number=number).panel if excluded["repeat"] else None
+    panel = main_ratings(loaded)
+    report = analyse(panel, contexts=contexts, model_attribute=study.model_attribute or None, crossed=crossed)
+    flagged = flag_items(loaded, Thresholds(**study.thresholds))
+    report |= {
+        "rubric_version": number,
+        "exclusions": {"ratings": excluded, "scores_on_other_scales": loaded.on_other_scales},
+        "self_agreement": _self_agreement(panel, repeats) if repeats else {},
+        "simulated_raters": sorted(
+            str(rater) for rater in loaded.annotators if rater.is_simulated and str(rater) in report["raters"]
+        ),
+        "escalations": count_by_tier(flagged),
+    }
+    return Analysis(study, report, flagged)
+
+
+def flag_items(loaded: StudyPanel, thresholds: Thresholds) -> dict[int, Flag]:
+    """Follow-up and late ratings count here: a harmful score matters whoever asked for it."""
+    return {int(loaded.item_ids[flag.item]): flag for flag in escalate(loaded.panel, thresholds)}
+
+
+def count_by_tier(flagged: dict[int, Flag]) -> dict[str, int]:
+    counts = Counter(flag.tier for flag in flagged.values())
+    return {tier: counts[tier] for tier in TIERS}
+
+
+def main_ratings(loaded: StudyPanel) -> Panel:
+    panel, keep = loaded.panel, loaded.is_main.astype(bool)
+    return replace(
+        panel,
+        item=panel.item[keep],
+        rater=panel.rater[keep],
+        framework=panel.framework[keep],
+        codes=panel.codes[keep],
+    )
+
+
+def _excluded_ratings(study: Study) -> dict[str, int]:
+    """The ratings that stay out of the figures, each counted under its first cause."""
+    counts = dict.fromkeys(["model", "calibration", "follow_up", "late", "repeat"], 0)
+    models = study.annotators.filter(kind=Annotator.Kind.MODEL)
+    current = study.ratings.filter(is_current=True)
+    counts["model"] = current.filter(annotator__in=models).count() if models else 0
+    others = current.exclude(annotator__in=models).exclude(round=1, purpose=Purpose.MAIN)
+    for purpose, count in others.values_list("purpose").annotate(Count("pk")):
+        counts["repeat" if purpose == Purpose.MAIN else purpose] = count
+    return counts
+
+
+def _self_agreement(first: Panel, second: Panel) -> dict[str, Any]:
+    """Each rater's second rating of an item against their first. The panels list the same items."""
+    found = {}
+    for name in sorted(set(first.raters) & set(second.raters)):
+        once, again = (np.flatnonzero(panel.rater == panel.raters.index(name)) for panel in (first, second))
+        items, in_once, in_again = np.intersect1d(first.item[once], second.item[again], return_indices=True)
+        if len(items):
+            pairs = zip(
+                first.scales, first.codes[once[in_once]].T, second.codes[again[in_again]].T, strict=True
+            )
+            factors = {
+                scale.key: {kind: figure.as_dict() for kind, figure in self_agreement(a, b, scale).items()}
+                for scale, a, b in pairs
+            }
+            found[name] = {"items": len(items), "factors": factors}
+    return found

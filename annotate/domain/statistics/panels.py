@@ -1,0 +1,169 @@
+"""The one place where database rows become arrays."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import count, islice
+from typing import Any
+
+import numpy as np
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Cast
+
+from annotate import rubrics
+from annotate.domain.database import consistent_read
+from annotate.domain.rating.ratings import current_ratings
+from annotate.domain.setup.rubric_versions import rubric_of
+from annotate.models import Annotator, Declaration, Item, Purpose, Rating, Study
+from annotate.rubrics import Answer, Factor, Rubric
+from reliability.panel import CANNOT_JUDGE, MISSING, Ints, Panel
+
+CHUNK = 500  # larger chunks outlive the young generation, and the garbage collector slows the load
+
+
+@dataclass(frozen=True)
+class StudyPanel:
+    """A panel with the way back to the database. `item_ids` and `annotators` run parallel to its names."""
+
+    panel: Panel
+    item_ids: Ints
+    annotators: list[Annotator]
+    is_main: Ints  # for each row: 1 if its purpose is `main`
+    on_other_scales: dict[
+        str, int
+    ]  # factor key -> scores left out, since their rubric version's scale differs
+
+
+def human_ratings(study: Study) -> QuerySet[Rating]:
+    """Each person's first-round rating of each item, follow-up and late ones included."""
+    return current_ratings(study).filter(round=1, annotator__kind=Annotator.Kind.HUMAN)
+
+
+def reliability_ratings(study: Study) -> QuerySet[Rating]:
+    """What the reliability figures rest on. Any other rating was assigned selectively, which biases them."""
+    return human_ratings(study).filter(purpose=Purpose.MAIN)
+
+
+def model_ratings(study: Study) -> QuerySet[Rating]:
+    return current_ratings(study).filter(round=1, annotator__kind=Annotator.Kind.MODEL)
+
+
+def load_panel(study: Study, ratings: QuerySet[Rating], *, rubric_number: int | None = None) -> StudyPanel:
+    """These ratings, on the scales of one rubric version. Every main item is listed, rated or not."""
+    rubric = rubric_of(study, rubric_number)
+    with consistent_read():
+        columns, codes = _rating_arrays(ratings, rubric)
+        item_ids, keys, groups, attributes = _item_columns(study)
+        framework_of = dict(
+            Declaration.objects.filter(annotator__study=study).values_list("pk", "framework_id")
+        )
+        framework_names = dict(study.frameworks.values_list("pk", "name"))
+        annotators = study.annotators.in_bulk()
+    item, annotator, declaration, version, is_main = columns.T
+    on_other_scales = _reconcile_versions(study, rubric, ratings, version, codes)
+    rater_ids, rater = np.unique(annotator, return_inverse=True)
+    declaration_ids, declared = np.unique(declaration, return_inverse=True)
+    declared_frameworks = np.array([framework_of[pk] for pk in declaration_ids.tolist()], dtype=np.int64)
+    framework_ids, framework = np.unique(declared_frameworks, return_inverse=True)
+    raters = [annotators[pk] for pk in rater_ids.tolist()]
+    panel = Panel(
+        scales=rubric.factors,
+        items=keys,
+        raters=[str(each) for each in raters],
+        frameworks=[framework_names[pk] for pk in framework_ids.tolist()],
+        item=np.searchsorted(item_ids, item),
+        rater=rater,
+        framework=framework[declared],
+        codes=codes,
+        prompt=np.unique(groups, return_inverse=True)[1],
+        attributes=attributes,
+    )
+    return StudyPanel(panel, item_ids, raters, is_main, on_other_scales)
+
+
+def encode(factor: Factor, answers: Iterable[Answer | None]) -> list[int]:
+    """Stored answers as a panel's codes. One that is not on this scale is missing."""
+    known: dict[Any, int] = {value: index for index, value in enumerate(factor.values)}
+    if factor.kind != "multilabel":
+        known[rubrics.CANNOT_JUDGE] = CANNOT_JUDGE
+        return [MISSING if type(answer) is list else known.get(answer, MISSING) for answer in answers]
+    return [
+        sum(1 << known[label] for label in answer if label in known)
+        if isinstance(answer, list)
+        else (CANNOT_JUDGE if answer == rubrics.CANNOT_JUDGE else MISSING)
+        for answer in answers
+    ]
+
+
+def decode(factor: Factor, code: int) -> Answer | None:
+    """A panel's code as a stored answer."""
+    if code < 0:
+        return rubrics.CANNOT_JUDGE if code == CANNOT_JUDGE else None
+    if factor.kind == "multilabel":
+        return [value for bit, value in enumerate(factor.values) if code >> bit & 1]
+    return factor.values[code]
+
+
+def _chunks(rows: QuerySet[Any, Any], json_field: str, *fields: str) -> Iterator[list[tuple[Any, ...]]]:
+    """Columns, a chunk at a time. The first is the JSON field, as text."""
+    stream = rows.values_list(Cast(json_field, TextField()), *fields).iterator(CHUNK)
+    while chunk := list(islice(stream, CHUNK)):
+        yield list(zip(*chunk, strict=True))
+
+
+def _parse(texts: Iterable[str]) -> list[Any]:
+    """One parse for a whole chunk is several times faster than one a row."""
+    return json.loads(f"[{','.join(texts)}]")
+
+
+def _rating_arrays(ratings: QuerySet[Rating], rubric: Rubric) -> tuple[Ints, Ints]:
+    """A large study repeats the same answers, so each distinct set of them is parsed once."""
+    place: dict[str, int] = defaultdict(count().__next__)
+    columns = [np.empty((6, 0), dtype=np.int64)]
+    fields = ["item_id", "annotator_id", "declaration_id", "rubric_number", "purpose"]
+    for texts, *ids, purposes in _chunks(ratings.order_by(), "answers", *fields):
+        is_main = [purpose == "main" for purpose in purposes]
+        columns.append(np.array([*ids, is_main, list(map(place.__getitem__, texts))], dtype=np.int64))
+    codes, distinct = [np.empty((0, len(rubric.factors)), dtype=np.int64)], iter(place)
+    while answers := _parse(islice(distinct, CHUNK)):
+        by_factor = [encode(factor, [each.get(factor.key) for each in answers]) for factor in rubric.factors]
+        codes.append(np.array(by_factor, dtype=np.int64).T)
+    rows = np.concatenate(columns, axis=1)
+    rows = rows[
+        :, np.lexsort(rows[1::-1])
+    ]  # the database's own order varies, and a sum's last digits with it
+    return rows[:5].T, np.concatenate(codes)[rows[5]]
+
+
+def _item_columns(study: Study) -> tuple[Ints, list[str], Ints, dict[str, list[str | None]]]:
+    ids: list[int] = []
+    keys: list[str] = []
+    groups: list[int] = []
+    attributes: dict[str, list[str | None]] = {name: [] for name in study.attribute_names}
+    items = study.items.filter(kind=Item.Kind.MAIN).order_by("pk")
+    for texts, chunk_ids, chunk_keys, chunk_groups in _chunks(
+        items, "attributes", "pk", "key", "prompt_group"
+    ):
+        levels = _parse(texts)
+        ids += chunk_ids
+        keys += chunk_keys
+        groups += chunk_groups
+        for name, column in attributes.items():
+            column += [each.get(name) or None for each in levels]
+    return np.array(ids, dtype=np.int64), keys, np.array(groups, dtype=np.int64), attributes
+
+
+def _reconcile_versions(
+    study: Study, rubric: Rubric, ratings: QuerySet[Rating], version: Ints, codes: Ints
+) -> dict[str, int]:
+    """Blank the scores that were given on another scale, and count them."""
+    left_out: dict[str, int] = {}
+    for number in np.unique(version).tolist():
+        then = rubric_of(study, number).by_key
+        for column, factor in enumerate(rubric.factors):
+            if factor.key in then and not factor.same_scale(then[factor.key]):
+                codes[version == number, column] = MISSING
+                given = ratings.filter(rubric_number=number, answers__has_key=factor.key).count()
+                left_out[factor.key] = left_out.get(factor.key, 0) + given
+    return left_out
