@@ -1,6 +1,7 @@
 """The `dissensus` command. It loads Django only once it knows that there is work to do."""
 
 import argparse
+import gc
 import os
 import sys
 from importlib import import_module, metadata
@@ -72,10 +73,13 @@ def _run(name: str) -> None:
     import django
     from django.core.exceptions import ImproperlyConfigured
 
+    # What start-up loads stays to the end, so the garbage collector need never look at it.
+    gc.disable()
     try:
         django.setup()
     except (ImproperlyConfigured, OSError) as error:
         sys.exit(f"Error: {error}")
-    import_module(f"annotate.management.commands.{name}").Command().run_from_argv(
-        ["dissensus", *sys.argv[1:]]
-    )
+    command = import_module(f"annotate.management.commands.{name}").Command()
+    gc.freeze()
+    gc.enable()
+    command.run_from_argv(["dissensus", *sys.argv[1:]])

@@ -123,10 +123,10 @@ def test_its_commands_do_every_kind_of_work_with_no_shared_disk(
         call("POST", "imports/", files={"file": ("ratings.csv", rows)})
         wait_for(lambda: call("GET", "reliability/").json()["report"], 90)
         wait_for(lambda: call("GET", "reliability/").json()["report"]["counts"]["scores"] == 2, 90)
-        call("POST", "exports/", json={"table": "ratings"})
+        export = call("POST", "exports/", json={"table": "ratings"}).json()["id"]
         wait_for(lambda: len(finished_jobs(postgresql)) == 3, 90)
         assert sorted(finished_jobs(postgresql)) == [(kind, "done") for kind in sorted(JOB_KINDS)]
-        assert "hopeless" in call("GET", "exports/3/file/").text
+        assert "hopeless" in call("GET", f"exports/{export}/file/").text
 
         postgresql.kill()
         postgresql.start()
