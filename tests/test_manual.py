@@ -23,7 +23,10 @@ FILES = {
     "labels.csv": "item,gold,roberta\n1,positive,negative\n",
     "tweets.toml": SENTIMENT,
     # Stand-ins: the figures of the real files are tested in tests/management/test_report.py.
-    **{f"prompt_responses_expert_{name}.csv": "RecordID,Prompt,Response,Relevance\n1,Hi,Hello,4\n" for name in "abc"},
+    **{
+        f"prompt_responses_expert_{name}.csv": "RecordID,Prompt,Response,Relevance\n1,Hi,Hello,4\n"
+        for name in "abc"
+    },
     "pilot-rubric-1.toml": SENTIMENT,
     "pilot-rubric-2.toml": SENTIMENT.replace("negative", "other"),
 }

@@ -33,7 +33,7 @@ def store(job: Job, run: ModelRun, results: Sequence[tuple[Request, Result]]) ->
                 reply.save()
         if read:
             details = {"run": run.pk, "replies": len(read), "items" if collecting else "ratings": made}
-            trail.record(run.study, None, "model_run.replied", recompute=collecting and bool(made), **details)
+            trail.record(run.study, None, "model_run.replied", recompute=bool(made), **details)
     return sum(reply.tokens for reply, _ in read)
 
 
@@ -47,7 +47,9 @@ def store_ratings(*, annotator: Annotator, answers: Mapping[int, Mapping[str, ob
     ]
     with writing(study):
         Rating.objects.bulk_create(rows)
-        trail.record(study, None, "model_run.simulated", annotator=annotator.pk, ratings=len(rows))
+        trail.record(
+            study, None, "model_run.simulated", recompute=True, annotator=annotator.pk, ratings=len(rows)
+        )
 
 
 def _read(run: ModelRun, request: Request, result: Result) -> tuple[ModelReply, Answers]:
