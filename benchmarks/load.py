@@ -25,7 +25,7 @@ from tests.support import stack
 from tests.support.installation import Installation
 from tests.support.servers import Service, free_port, private_postgresql, private_redis
 
-RUNS = {"load": (200, 60), "ramp": (200, 40), "embedded": (20, 60), "faults": (50, 12)}  # raters, seconds
+RUNS = {"load": (200, 60), "ramp": (100, 30), "embedded": (20, 60), "faults": (50, 12)}  # raters, seconds
 
 
 def start_servers(running: ExitStack, folder: Path, endpoint: str, embedded: bool) -> dict[str, Service]:

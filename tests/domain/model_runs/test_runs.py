@@ -13,6 +13,7 @@ from annotate.domain.audit.results import audit_study
 from annotate.domain.background import jobs
 from annotate.domain.errors import Conflict, Invalid
 from annotate.domain.model_runs import control, drafts, worker
+from annotate.domain.statistics import snapshots
 from annotate.domain.statistics.panels import human_ratings, model_ratings
 from annotate.llm import Parameters
 from annotate.models import Job, ModelRun
@@ -62,6 +63,13 @@ def test_a_draft_sends_nothing_and_a_run_stores_its_instrument(study, items, end
         "response": rating.item.response,
     }
     assert "secret-model" not in json.dumps(endpoint.requests)
+
+
+def test_a_models_ratings_leave_no_stale_count_in_the_report(study, items, endpoint):
+    snapshots.bring_up_to_date(study)
+    go(draft(study))
+    snapshots.bring_up_to_date(study)
+    assert snapshots.stored_report(study)["exclusions"]["ratings"]["model"] == len(items)
 
 
 def test_every_fault_is_counted_and_only_failed_requests_are_tried_again(study, items, endpoint):
