@@ -3,6 +3,7 @@
 import json
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from datetime import datetime
 from functools import lru_cache
 from typing import Any
 
@@ -89,11 +90,11 @@ def audit_study(study: Study, reference: Reference, *, split: str = "", list_err
 
 def cached_audit(study: Study, reference: Reference, *, split: str = "") -> Json:
     """For moving between pages. Every change adds to the trail, so it is never stale. Do not change the result."""
-    return _remembered(study, (study.seed, study.trail_length), reference, split)
+    return _remembered(study, (study.created_at, study.trail_length), reference, split)
 
 
 @lru_cache(maxsize=4)
-def _remembered(study: Study, version: tuple[int, int], reference: Reference, split: str) -> Json:
+def _remembered(study: Study, version: tuple[datetime, int], reference: Reference, split: str) -> Json:
     return audit_study(study, reference, split=split)
 
 

@@ -1,5 +1,6 @@
 """A study's rubric over time."""
 
+from datetime import datetime
 from functools import lru_cache
 
 from annotate.domain.errors import Conflict
@@ -11,7 +12,7 @@ from annotate.rubrics import Rubric, rubric_to_dict
 
 def rubric_of(study: Study, number: int | None = None) -> Rubric:
     """The rubric in force, or an earlier version of it."""
-    return _load(study.pk, study.seed, number or study.rubric_number)
+    return _load(study.pk, study.created_at, number or study.rubric_number)
 
 
 def save_rubric(*, study: Study, rubric: Rubric, based_on: int, actor: User | None) -> int:
@@ -37,6 +38,6 @@ def save_rubric(*, study: Study, rubric: Rubric, based_on: int, actor: User | No
 
 
 @lru_cache(maxsize=256)
-def _load(study_id: int, seed: int, number: int) -> Rubric:
-    # Versions never change. The seed tells apart studies that had the same id in a replaced database.
+def _load(study_id: int, created_at: datetime, number: int) -> Rubric:
+    # Versions never change. The time tells apart studies that had the same id in a replaced database.
     return RubricVersion.objects.get(study_id=study_id, number=number).rubric

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from functools import lru_cache
 from typing import Any
 
@@ -112,7 +113,7 @@ class ItemSpreads:
 
 def recent_panel(study: Study) -> StudyPanel:
     """People's ratings, kept in memory until the study changes, so that turning a page does not reload them."""
-    return _panel_at(study, study.seed, study.data_version)
+    return _panel_at(study, study.created_at, study.data_version)
 
 
 def cross(study: Study, rows: str, columns: str) -> dict[str, Any]:
@@ -123,7 +124,7 @@ def cross(study: Study, rows: str, columns: str) -> dict[str, Any]:
 
 
 @lru_cache(maxsize=2)
-def _panel_at(study: Study, seed: int, data_version: int) -> StudyPanel:
+def _panel_at(study: Study, created_at: datetime, data_version: int) -> StudyPanel:
     return load_panel(study, human_ratings(study))
 
 
