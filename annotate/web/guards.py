@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, TypeVar
 
+from django.contrib import messages
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
@@ -75,12 +76,15 @@ def _guarded(view: View, rule: object) -> View:
 
 
 def _ask_to_sign_in(request: Request) -> HttpResponse:
-    if not request.htmx:
+    if request.htmx:
+        # A plain redirect would put the sign-in page inside the fragment.
+        page = request.htmx.current_url_abs_path or "/"
+        return HttpResponseClientRedirect(redirect_to_login(page).url, status=401)
+    if request.method != "POST":
         return redirect_to_login(request.get_full_path())
-    # A plain redirect would put the sign-in page inside the fragment.
-    return HttpResponseClientRedirect(
-        redirect_to_login(request.htmx.current_url_abs_path or "/").url, status=401
-    )
+    # Many addresses take only a POST, so the way back is to the page that held the form.
+    messages.warning(request, "Your sign-in had expired, so nothing was saved. Sign in, and try again.")
+    return redirect_to_login(request.headers.get("Referer", "/"))
 
 
 def _refusal(request: Request, error: DomainError) -> HttpResponse:

@@ -21,6 +21,7 @@ from annotate.domain.setup.rubric_versions import rubric_of
 from annotate.models import Assignment, Role, Study
 from annotate.web.guards import Request, study_view
 from annotate.web.rating.entries import Entry, seconds_taken
+from annotate.web.rating.interrupted import keeping_answers, kept_form
 from annotate.web.rating.scales import render_scales
 
 SKIP_REASONS = [
@@ -45,6 +46,7 @@ def rate(request: Request, access: Access) -> HttpResponse:
     )
 
 
+@keeping_answers
 @study_view(Role.RATER)
 @require_http_methods(["GET", "POST"])
 def rate_item(request: Request, access: Access, assignment_id: int) -> HttpResponse:
@@ -70,6 +72,7 @@ def rate_item(request: Request, access: Access, assignment_id: int) -> HttpRespo
     )
 
 
+@keeping_answers
 @study_view(Role.RATER)
 @require_POST
 def draft(request: Request, access: Access, assignment_id: int) -> HttpResponse:
@@ -98,6 +101,9 @@ def skip(request: Request, access: Access, assignment_id: int) -> HttpResponse:
 
 
 def _reopen(request: Request, access: Access, assignment: Assignment) -> HttpResponse:
+    if form := kept_form(request, assignment.pk):
+        expired = Conflict("Your sign-in had expired. Here are your answers: save them again.")
+        return _refuse(request, access, assignment, Entry.posted(access.study, form), expired)
     if rating := assignments.rating_of(assignment):
         is_final = access.study.status != Study.Status.OPEN or assignments.is_final(access, assignment)
         return _show(request, access, assignment, Entry.stored(rating), is_final=is_final)

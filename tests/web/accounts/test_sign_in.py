@@ -165,3 +165,14 @@ def test_stale_csrf_token_gives_script_a_new_one(outsider):
     assert not User.objects.get().name
     client.post(reverse("account"), {"name": "New"}, headers={"X-CSRFToken": refused["X-CSRFToken"]})
     assert User.objects.get().name == "New"
+
+
+@pytest.mark.parametrize(
+    ("held_the_form", "way_back"),
+    [("http://testserver/studies/pilot/people/",) * 2, ("https://elsewhere.example/", "/")],
+)
+def test_a_form_sent_too_late_leads_back_to_its_page(study, admin, held_the_form, way_back):
+    client = Client()
+    reply = client.post(reverse("study_status", args=["pilot"]), headers={"Referer": held_the_form})
+    assert "had expired, so nothing was saved" in client.get(reply.url).text
+    assert client.post(reply.url, {"login": admin.email, "password": PASSWORD}).url == way_back

@@ -229,6 +229,28 @@ def test_rating_works_without_script(live_server, new_page, study, rater):
     assert scores(Rating.objects.get()) == [3] * 8
 
 
+@pytest.mark.parametrize("button", ["Save and next", "Save draft"])
+def test_answers_survive_an_expired_sign_in_without_script(live_server, new_page, study, rater, button):
+    cast.make_items(study, 1)
+    page = new_page(java_script_enabled=False)
+    sign_in(page, live_server, rater)
+    page.goto(f"{live_server.url}/studies/pilot/rate/")
+    for key in cast.answers(study):
+        page.locator(f"[name={key}][value='2']").check()
+    page.locator("#note").fill("Too brisk & curt")
+    Session.objects.all().delete()
+    page.get_by_role("button", name=button).click()
+    expect(page.get_by_text("your answers will be back")).to_be_visible()
+    page.locator("[name=login]").fill(rater.email)
+    page.locator("[name=password]").fill(cast.PASSWORD)
+    page.keyboard.press("Enter")
+    expect(page.locator("#problem")).to_contain_text("Not saved")
+    assert not Rating.objects.exists()
+    page.get_by_role("button", name="Save and next").click()
+    expect(page.locator("h1")).to_have_text("You are up to date")
+    assert (scores(Rating.objects.get()), Rating.objects.get().note) == ([2] * 8, "Too brisk & curt")
+
+
 def test_labels_by_keyboard_on_right_to_left_text(live_server, page):
     study = cast.make_study(rubric="relational-stress")
     build_item(study, "1", text="لم أنم جيدًا منذ أن سافر.\n\nHe has not replied since Tuesday.").save()

@@ -111,6 +111,16 @@ def test_answers_sent_to_a_paused_study_are_kept_as_a_draft(study, client):
     assert set(ticked(client.get(RATE)).values()) == {"2"}
 
 
+def test_answers_kept_through_a_sign_in_are_not_shown_to_another_rater(study, client):
+    url = form_of(client.get(RATE))["action"]
+    client.logout()
+    assert client.post(url, cast.answers(study) | {"note": "secret-note"}).url.endswith(url)
+    client.force_login(cast.make_member(study, "other", "rater"))
+    assert client.get(url).status_code == 404
+    own = client.get(form_of(client.get(RATE))["action"])
+    assert (ticked(own), "secret-note" in own.text) == ({}, False)
+
+
 @pytest.mark.parametrize("size", [10, 1500])
 def test_save_and_next_takes_a_fixed_number_of_statements(study, rater, size):
     cast.make_items(study, size)
