@@ -17,6 +17,7 @@ from annotate.models import Annotator, Assignment, FollowUp, Purpose, Rating, St
 
 State = Assignment.State
 MAX_SKIP_REASON = 1000
+LEASE_ENDING = timedelta(minutes=2)
 
 
 def next_assignment(access: Access) -> Assignment | None:
@@ -134,10 +135,13 @@ def save_draft(*, access: Access, assignment_id: int, draft: Mapping[str, object
     unfinished = access.as_rater().assignments.filter(
         pk=assignment_id, finished_at=None, lease_ends_at__isnull=False
     )
+    extended = {"draft": draft, "lease_ends_at": now + timedelta(minutes=access.study.lease_minutes)}
+    # Nobody can take the place of a lease that is far from its end, so most drafts need no lock.
+    if unfinished.filter(lease_ends_at__gt=now + LEASE_ENDING).update(**extended):
+        return True
     with writing(access.study):
-        live = unfinished.filter(lease_ends_at__gt=now)
-        ends_at = now + timedelta(minutes=access.study.lease_minutes)
-        return bool(live.update(draft=draft, lease_ends_at=ends_at) or unfinished.update(draft=draft))
+        live = unfinished.filter(lease_ends_at__gt=timezone.now())
+        return bool(live.update(**extended) or unfinished.update(draft=draft))
 
 
 def _open_assignment(access: Access, assignment_id: int) -> Assignment:

@@ -132,6 +132,22 @@ def test_a_lapsed_lease_frees_the_item_and_a_late_rating_is_kept_apart():
     assert [rating.annotator for rating in reliability_ratings(study)] == [present.rater]
 
 
+@pytest.mark.parametrize(("seconds_left", "is_extended"), [(1800, True), (30, True), (-1, False)])
+def test_a_draft_is_kept_and_extends_only_a_live_lease(seconds_left, is_extended):
+    study = cast.make_study()
+    cast.make_items(study, 1)
+    rater = join(study, "one")
+    held = assignments.next_assignment(rater)
+    ends_at = timezone.now() + timedelta(seconds=seconds_left)
+    Assignment.objects.update(lease_ends_at=ends_at)
+    assert assignments.save_draft(access=rater, assignment_id=held.pk, draft={"note": "so far"})
+    held.refresh_from_db()
+    assert (held.draft, held.lease_ends_at > ends_at) == ({"note": "so far"}, is_extended)
+    assert not assignments.save_draft(access=join(study, "two"), assignment_id=held.pk, draft={})
+    submit(rater, held)
+    assert not assignments.save_draft(access=rater, assignment_id=held.pk, draft={})
+
+
 def test_a_lapsed_lease_that_nobody_took_still_counts():
     study = cast.make_study(raters_per_item=1)
     cast.make_items(study, 1)
