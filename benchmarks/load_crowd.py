@@ -5,6 +5,8 @@ import statistics
 import threading
 import time
 from collections import Counter, defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from http.client import HTTPException
 from typing import Self
@@ -92,20 +94,30 @@ class Crowd:
         client, draw = raters.RaterClient(self.port, self.study, cookies), random.Random(number)
         answers = raters.random_answers(draw)
         while True:
-            try:
+            with self._visit(client):
                 if client.form_url is None:
                     client.open()
                     self.left_idle += client.form_url is None
-                elif self._save(
-                    client, answers
-                ):  # otherwise the same answers are sent again, as the page does
+                elif self._save(client, answers):  # otherwise they are sent again, as the page does
                     answers = raters.random_answers(draw)
-            except (OSError, HTTPException):
-                self.errors.append(time.monotonic())
             self.arrived.add(number)
-            client.connection.close()  # a proxy connects anew for each request
-            if self.stopping.wait(draw.uniform(*PAUSE_SECONDS)):
+            # The page sends a draft whenever its rater stops to think: here, once an item.
+            pause = draw.uniform(*PAUSE_SECONDS)
+            if self.stopping.wait(pause / 2):
                 return
+            with self._visit(client):
+                if client.form_url and not client.keep_draft(answers):
+                    self.errors.append(time.monotonic())
+            if self.stopping.wait(pause / 2):
+                return
+
+    @contextmanager
+    def _visit(self, client: raters.RaterClient) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, HTTPException):
+            self.errors.append(time.monotonic())
+        client.connection.close()  # a proxy connects anew for each request
 
     def _save(self, client: raters.RaterClient, answers: dict[str, int]) -> bool:
         assignment, started = int(str(client.form_url).split("/")[-2]), time.monotonic()

@@ -2,7 +2,7 @@
 
 import random
 import re
-from http.client import HTTPConnection, HTTPException
+from http.client import HTTPConnection, HTTPException, HTTPResponse
 from urllib.parse import urlencode
 
 from django.conf import settings
@@ -92,16 +92,24 @@ class RaterClient:
             raise HTTPException(reply.status)
         self._take_form(reply.read())
 
+    def keep_draft(self, answers: dict[str, int]) -> bool:
+        reply = self._post(f"{self.form_url}draft/", answers)
+        reply.read()
+        return reply.status == 204
+
     def save_and_next(self, answers: dict[str, int]) -> bool:
         """Whether the server said that it stored the rating."""
         assert self.form_url
-        headers = self.headers | {"HX-Request": "true", "Content-Type": "application/x-www-form-urlencoded"}
-        self.connection.request("POST", self.form_url, urlencode(answers).encode(), headers)
-        reply = self.connection.getresponse()
+        reply = self._post(self.form_url, answers)
         page = reply.read()
         if stored := bool(reply.getheader("Dissensus-Stored")):
             self._take_form(page)
         return stored
+
+    def _post(self, url: str, answers: dict[str, int]) -> HTTPResponse:
+        headers = self.headers | {"HX-Request": "true", "Content-Type": "application/x-www-form-urlencoded"}
+        self.connection.request("POST", url, urlencode(answers).encode(), headers)
+        return self.connection.getresponse()
 
     def _take_form(self, page: bytes) -> None:
         found = re.search(rb'id="answers"[^>]* action="([^"]+)"', page)
