@@ -63,6 +63,12 @@ class Fold(Titled):
 
 
 @dataclass(frozen=True)
+class Link:
+    text: str
+    url: str
+
+
+@dataclass(frozen=True)
 class Section:
     anchor: str
     name: str
@@ -70,6 +76,7 @@ class Section:
     lead: str
     exhibits: Sequence[Exhibit]
     folds: Sequence[Fold] = ()
+    more: Link | None = None
 
 
 @dataclass(frozen=True)

@@ -20,19 +20,16 @@ class Subject:
     rubric: Rubric
     framework_labels: Mapping[str, str]  # in the study's order, which gives each its colour
     imported_names: Mapping[str, str]  # by pseudonym; empty where the report may leave the team
-    items_url: str = ""  # these two are blank outside the dashboard
+    items_url: str = ""  # these three are blank outside the dashboard
     queue_url: str = ""
+    raters_url: str = ""
 
     @classmethod
-    def of(
-        cls, study: Study, report: Json, *, with_names: bool, items_url: str = "", queue_url: str = ""
-    ) -> Self:
+    def of(cls, study: Study, report: Json, *, with_names: bool, **urls: str) -> Self:
         labels = dict(study.frameworks.values_list("name", "label"))
         people = study.annotators.filter(kind=Annotator.Kind.HUMAN).values_list("pseudonym", "name")
         names = {key: name for key, name in people if with_names and name != key}
-        return cls(
-            study, report, rubric_of(study, report.get("rubric_version")), labels, names, items_url, queue_url
-        )
+        return cls(study, report, rubric_of(study, report.get("rubric_version")), labels, names, **urls)
 
     def factors(self, *kinds: str) -> Iterator[tuple[Factor, Json]]:
         """Each factor of these kinds, or of any, with its figures."""

@@ -33,7 +33,7 @@ _ROUTES = {
         calibration_items calibration_item_new calibration_item calibration_item_retire calibration_results
         people invitation_renew invitation_revoke member member_remove member_reset rater rater_erase progress
         trail trail_export
-        report report_updates report_file report_items report_crossed
+        report report_updates report_file report_raters report_items report_crossed
         thresholds thresholds_preview contexts edit_context remove_context
         audit_leaderboard audit_prompts
         audit audit_cutoffs audit_model audit_errors audit_instrument gold_sample gold_sample_download

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from annotate.reporting.blocks import Cell, Cells, Exhibit, Fold, Section, Table
+from annotate.reporting.blocks import Cell, Cells, Exhibit, Fold, Link, Section, Table
 from annotate.reporting.charts import Patch, Strip, heat_map
 from annotate.reporting.sections.distributions import distribution_table
 from annotate.reporting.subject import Json, Subject
@@ -22,40 +22,57 @@ SIDES = {"first_higher": "First higher", "equal": "Equal", "second_higher": "Sec
 
 
 def section(subject: Subject) -> Section:
-    report = subject.report
-    ranked = sorted(report["raters"], key=lambda name: report["raters"][name]["leniency"] or 0)
-    exhibits, everyone = [], [_profiles(subject)]
-    if not subject.has_mad or not report["counts"]["pairable_items"]:
-        exhibits, everyone = everyone, []
-    elif len(ranked) > MAP_ROWS:
-        ends = ranked[: MAP_ROWS // 2] + ranked[-MAP_ROWS // 2 :]
-        exhibits.append(
-            _leniency(
-                subject, ends, f"The {MAP_ROWS // 2} strictest raters and the {MAP_ROWS // 2} most lenient"
-            )
-        )
-        everyone.append(_leniency(subject, ranked, "Leniency of every rater"))
+    ranked, is_crowd = _by_leniency(subject), len(subject.report["raters"]) > MAP_ROWS
+    if not _has_leniency(subject):
+        exhibits = [_profiles(subject)]
+    elif is_crowd:
+        end = MAP_ROWS // 2
+        title = f"The {end} strictest raters and the {end} most lenient"
+        exhibits = [_leniency(subject, ranked[:end] + ranked[-end:], title)]
     else:
-        exhibits.append(_leniency(subject, ranked, "Leniency by rater and factor"))
-    repeats = list(_repeats(subject))
-    shown = 0 if len(report["self_agreement"]) > MAP_ROWS else 1
-    folds = [
-        Fold("Every rater, and standing differences", [*everyone, *_standing(subject)]),
-        Fold(
-            "Each rater's use of the scale", [_scale_use(subject, factor) for factor, _ in subject.factors()]
-        ),
-        Fold("Pairs of raters: who scores higher, and Cohen's kappa", list(_pairs(subject))),
-        Fold("Hidden repeats", repeats[shown:]),
-    ]
+        exhibits = [_leniency(subject, ranked, "Leniency by rater and factor")]
+    if 0 < len(subject.report["self_agreement"]) <= MAP_ROWS:
+        exhibits.append(_repeat_map(subject))
+    # A crowd's tables outweigh the rest of a live report, which is drawn again at every recompute.
+    elsewhere = subject.raters_url if is_crowd else ""
     return Section(
         "raters",
         "Raters",
         "Who is strict, and who is lenient?",
         "A standing difference between raters is not an error. It lowers agreement even where they put the "
         "items in the same order.",
-        [*exhibits, *repeats[:shown]],
-        [fold for fold in folds if fold.exhibits],
+        exhibits,
+        [] if elsewhere else details(subject),
+        Link("See every rater, their use of the scale and their pairs", elsewhere) if elsewhere else None,
     )
+
+
+def details(subject: Subject) -> list[Fold]:
+    """The tables that grow with the number of raters."""
+    everyone = [_profiles(subject)] if _has_leniency(subject) else []
+    if everyone and len(subject.report["raters"]) > MAP_ROWS:
+        everyone.append(_leniency(subject, _by_leniency(subject), "Leniency of every rater"))
+    repeats = [_repeat_map(subject)] if len(subject.report["self_agreement"]) > MAP_ROWS else []
+    if subject.report["self_agreement"]:
+        repeats.append(_repeat_alphas(subject))
+    folds = [
+        Fold("Every rater, and standing differences", [*everyone, *_standing(subject)]),
+        Fold(
+            "Each rater's use of the scale", [_scale_use(subject, factor) for factor, _ in subject.factors()]
+        ),
+        Fold("Pairs of raters: who scores higher, and Cohen's kappa", list(_pairs(subject))),
+        Fold("Hidden repeats", repeats),
+    ]
+    return [fold for fold in folds if fold.exhibits]
+
+
+def _has_leniency(subject: Subject) -> bool:
+    return subject.has_mad and subject.report["counts"]["pairable_items"] > 0
+
+
+def _by_leniency(subject: Subject) -> list[str]:
+    raters = subject.report["raters"]
+    return sorted(raters, key=lambda name: raters[name]["leniency"] or 0)
 
 
 def _name(subject: Subject, rater: str, **filters: str) -> Cell:
@@ -210,9 +227,8 @@ def _pairs(subject: Subject) -> Iterator[Exhibit]:
         yield Exhibit(f"Pairs: {factor.label}", "" if subject.has_mad else limit, Table(columns, rows))
 
 
-def _repeats(subject: Subject) -> Iterator[Exhibit]:
-    if not (repeats := subject.report["self_agreement"]):
-        return
+def _repeat_map(subject: Subject) -> Exhibit:
+    repeats = subject.report["self_agreement"]
     labels = [factor.label for factor in subject.rubric.factors]
     shares = {name: [f["raw_agreement"] for f in own["factors"].values()] for name, own in repeats.items()}
     strips = [
@@ -227,7 +243,7 @@ def _repeats(subject: Subject) -> Iterator[Exhibit]:
         [_name(subject, name), f"{repeats[name]['items']:,}", *map(cell, found)]
         for name, found in shares.items()
     )
-    yield Exhibit(
+    return Exhibit(
         "Each rater's agreement with themselves",
         "How often a rater gave the same answer on meeting an item again. Raters seldom agree with one "
         "another more than this.",
@@ -235,10 +251,12 @@ def _repeats(subject: Subject) -> Iterator[Exhibit]:
         heat_map(labels, strips),
         wide=True,
     )
-    alphas = (
+
+
+def _repeat_alphas(subject: Subject) -> Exhibit:
+    rows = (
         [_name(subject, name), *(cell(f["alpha"]) for f in own["factors"].values())]
-        for name, own in repeats.items()
+        for name, own in subject.report["self_agreement"].items()
     )
-    yield Exhibit(
-        "Alpha between first and second ratings", "Corrected for chance.", Table(["Rater", *labels], alphas)
-    )
+    columns = ["Rater", *(factor.label for factor in subject.rubric.factors)]
+    return Exhibit("Alpha between first and second ratings", "Corrected for chance.", Table(columns, rows))

@@ -14,10 +14,11 @@ from annotate.domain import blinding
 from annotate.domain.access import Access
 from annotate.domain.errors import Conflict, NotFound
 from annotate.domain.statistics import snapshots
-from annotate.models import Role
+from annotate.models import Role, Study
 from annotate.reporting.document import compose
 from annotate.reporting.files import FORMATS, write_report
-from annotate.reporting.subject import Subject
+from annotate.reporting.sections import raters
+from annotate.reporting.subject import Json, Subject
 from annotate.web.guards import Request, study_view
 
 # With fewer shared items than this, even a coefficient says too much about the scores behind it.
@@ -76,6 +77,16 @@ def download(request: Request, access: Access, format: str) -> HttpResponse:
     )
 
 
+@study_view(Role.ADMIN)
+@require_safe
+@gzip_page
+def every_rater(request: Request, access: Access) -> HttpResponse:
+    blinding.reveal_study(access)
+    fresh, report = snapshots.freshness(access.study), snapshots.stored_report(access.study)
+    folds = raters.details(_linked_subject(access.study, report)) if report.get("raters") else []
+    return render(request, "report/raters.html", {"fresh": fresh, "folds": folds})
+
+
 def _status(access: Access) -> dict[str, Any]:
     fresh = snapshots.freshness(access.study)
     if fresh.is_current:
@@ -96,11 +107,15 @@ def _figures(access: Access) -> dict[str, Any]:
             context["document"] = compose(Subject.of(study, report, with_names=False), overall_only=True)
         return context
     blinding.reveal_study(access)
-    items, queue, crossed, contexts = (
-        reverse(name, args=[study.slug]) for name in ("report_items", "queue", "report_crossed", "contexts")
-    )
+    crossed, contexts = (reverse(name, args=[study.slug]) for name in ("report_crossed", "contexts"))
     return context | {
-        "document": compose(Subject.of(study, report, with_names=True, items_url=items, queue_url=queue)),
+        "document": compose(_linked_subject(study, report)),
         "crossing_url": crossed if len(report["mad_by"]) > 1 else "",
         "contexts_url": contexts if report["counts"]["frameworks"] > 1 else "",
     }
+
+
+def _linked_subject(study: Study, report: Json) -> Subject:
+    routes = {"items_url": "report_items", "queue_url": "queue", "raters_url": "report_raters"}
+    urls = {field: reverse(route, args=[study.slug]) for field, route in routes.items()}
+    return Subject.of(study, report, with_names=True, **urls)

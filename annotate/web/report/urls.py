@@ -6,6 +6,7 @@ urlpatterns = [
     path("report/", dashboard.dashboard, name="report"),
     path("report/updates/", dashboard.updates, name="report_updates"),
     path("report/download/<slug:format>/", dashboard.download, name="report_file"),
+    path("report/raters/", dashboard.every_rater, name="report_raters"),
     path("report/items/", items.behind_figure, name="report_items"),
     path("report/crossed/", items.crossed, name="report_crossed"),
     path("settings/escalation/", thresholds.edit, name="thresholds"),

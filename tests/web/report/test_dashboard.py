@@ -142,3 +142,20 @@ def test_any_two_attributes_can_be_crossed(study, client):
         "Risk crossed with Model" in client.get(f"{URL}crossed/", {"rows": "Risk", "columns": "Model"}).text
     )
     assert "two different" in client.get(f"{URL}crossed/", {"rows": "Risk", "columns": "Risk"}).text
+
+
+@pytest.mark.parametrize(("raters", "is_on_the_dashboard"), [(16, True), (17, False)])
+def test_a_crowd_has_its_tables_on_their_own_page_and_in_the_file(study, client, raters, is_on_the_dashboard):
+    people, _ = rated.simulate(study, raters=raters, items=4)
+    dashboard = page_of(client.get(URL))
+    assert ("Use of the scale" in dashboard.text) == is_on_the_dashboard
+    assert bool(dashboard.select(f'a[href="{URL}raters/"]')) != is_on_the_dashboard
+    for path in ("raters/", "download/html/"):
+        table = page_of(client.get(URL + path)).select_one('[aria-label^="Use of the scale"]')
+        assert all(person.pseudonym in table.text for person in people)
+
+
+def test_the_page_of_every_rater_before_any_rating(study, client):
+    assert "No figures yet" in page_of(client.get(f"{URL}raters/")).text
+    snapshots.recompute(study.pk)
+    assert "No figures yet" in page_of(client.get(f"{URL}raters/")).text

@@ -38,6 +38,15 @@ def test_the_dashboard_updates_around_its_reader(live_server, page, study, admin
     check_screen(page, "report-items")
 
 
+def test_a_crowd_of_raters_is_a_link_away(live_server, page, study, admin):
+    rated.simulate(study, raters=17, items=6)
+    sign_in(page, live_server, admin)
+    page.goto(f"{live_server.url}/studies/pilot/report/")
+    page.get_by_role("link", name="See every rater").click()
+    expect(page.get_by_role("region", name="The raters").locator("tbody tr")).to_have_count(17)
+    check_screen(page, "report-raters")
+
+
 def test_the_preview_follows_typing_and_a_context_can_be_added(live_server, page, study, admin):
     rated.simulate(study, raters=3, items=24)
     sign_in(page, live_server, admin)
