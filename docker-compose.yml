@@ -13,7 +13,7 @@ x-dissensus: &dissensus
     DISSENSUS_ALIVE_FILE: /tmp/alive
     DATABASE_URL: postgresql://dissensus:${POSTGRES_PASSWORD:?Set it in .env}@postgres:5432/dissensus
     REDIS_URL: redis://:${REDIS_PASSWORD:?Set it in .env}@redis:6379/0
-    WEB_CONCURRENCY: ${WEB_CONCURRENCY:-2}
+    WEB_CONCURRENCY: ${WEB_CONCURRENCY:-4}
     OPENBLAS_NUM_THREADS: "1"
   init: true
   cap_drop: [ALL]
@@ -44,7 +44,7 @@ services:
   # It does not wait for Redis: signing in and rating never use it.
   web:
     <<: *dissensus
-    command: gunicorn annotate.wsgi --bind 0.0.0.0:8000 --threads 4 --preload --no-control-socket
+    command: gunicorn annotate.wsgi --bind 0.0.0.0:8000 --threads 2 --preload --no-control-socket
     ports: ["127.0.0.1:${WEB_PORT:-8000}:8000"]
     depends_on:
       migrate: {condition: service_completed_successfully}

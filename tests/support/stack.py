@@ -60,6 +60,6 @@ def _service(installation, name):
         installation.folder / f"{name}.log",
         is_ready=(lambda: is_healthy(url)) if name == "web" else shows_life,
         url=url,
-        env={"WEB_CONCURRENCY": "2"} | variables,
+        env={"WEB_CONCURRENCY": "4"} | variables,
         cwd=installation.folder,
     )
