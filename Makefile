@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 PORT ?= 8000
 MODEL_VENV ?= .venv-model
 
-.PHONY: demo test test-all test-model lint
+.PHONY: demo test test-all test-model lint screenshots
 
 demo: $(VENV)/.parquet,models
 	$(BIN)/dissensus demo --port $(PORT)
