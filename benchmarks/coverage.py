@@ -75,7 +75,7 @@ def other_figures(panel: Panel) -> Figures:
     scales = tuple(Scale(key=key, kind="multilabel", values=("high", "low")) for key in "ab")
     labelled = replace(panel, scales=scales, codes=(panel.codes > 2) + 2 * (panel.codes < 2))
     odds = next(entry for entry in associations(labelled) if entry["labels"] == ["high", "low"])["odds_ratio"]
-    mad = Strata(panel, answers).by_attribute()["model"]["model 1"]
+    mad = Strata(panel, answers).by_attribute(panel.attributes)["model"]["model 1"]
     return {
         "Pooled alpha": alpha_of(pooled),
         "Pooled ICC(2,1)": iccs_of(pooled, components_of(pooled))["icc_2_1"],
