@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from annotate.domain.setup import calibration_items
 from tests.support import cast
-from tests.support.browser import check_screen, sign_in
+from tests.support.browser import PHONE, check_screen, sign_in
 
 pytestmark = pytest.mark.browser
 
@@ -33,6 +33,8 @@ def test_from_the_notice_through_calibration(live_server, page, new_page):
     expect(page.get_by_text("the framework that you declared")).to_be_visible()
     expect(page.get_by_text("model-labelled")).to_be_visible()
     check_screen(page, "calibrate-feedback")
+    page.set_viewport_size(PHONE)
+    assert page.locator(".table-wrap").evaluate("table => table.scrollWidth <= table.clientWidth")
     page.get_by_role("link", name="Continue to item 2").click()
     answer(page, "51132211")
     page.get_by_role("button", name="I meant it").click()
