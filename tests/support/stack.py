@@ -1,5 +1,6 @@
 """The services of docker-compose.yml as plain processes, with the commands that the file gives them."""
 
+import re
 import shlex
 import sys
 import time
@@ -13,6 +14,7 @@ from tests.support.servers import Service, free_port
 
 SERVICES = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]
 WORKERS = [name for name in SERVICES if name.startswith("worker")]
+WEB_PROCESSES = re.fullmatch(r"\$\{\w+:-(\d+)\}", SERVICES["web"]["environment"]["WEB_CONCURRENCY"])[1]
 
 
 def is_healthy(url):
@@ -60,6 +62,6 @@ def _service(installation, name):
         installation.folder / f"{name}.log",
         is_ready=(lambda: is_healthy(url)) if name == "web" else shows_life,
         url=url,
-        env={"WEB_CONCURRENCY": "4"} | variables,
+        env={"WEB_CONCURRENCY": WEB_PROCESSES} | variables,
         cwd=installation.folder,
     )
